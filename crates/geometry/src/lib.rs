@@ -1,0 +1,1 @@
+//! Point clouds, meshes and the kernels that work on them.
