@@ -1,0 +1,55 @@
+//! Triangle meshes.
+
+use crate::{Coordinates, Error, Point, Result, origin};
+
+/// Triangles over finite vertices, kept like a [`Cloud`](crate::Cloud)'s points about an origin.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mesh {
+    origin: [f64; 3],
+    vertices: Vec<Point>,
+    triangles: Vec<[u32; 3]>,
+}
+
+impl Mesh {
+    /// Copies `vertices`, which must be finite and include every one that a triangle names.
+    ///
+    /// Triangles may have no area, and their winding is not relied on.
+    pub fn new(vertices: &[impl Coordinates], triangles: Vec<[u32; 3]>) -> Result<Self> {
+        origin::check_finite(vertices)?;
+        let corners = triangles.as_flattened();
+        if let Some(corner) = corners.iter().position(|&v| v as usize >= vertices.len()) {
+            return Err(Error::MissingVertex {
+                triangle: corner / 3,
+                vertex: corners[corner],
+                vertices: vertices.len(),
+            });
+        }
+        let origin = match corners {
+            [] => origin::choose(vertices.len(), |i| vertices[i].coordinates()),
+            _ => origin::choose(corners.len(), |i| {
+                vertices[corners[i] as usize].coordinates()
+            }),
+        };
+        let vertices = origin::offsets(vertices, origin)?;
+        Ok(Self {
+            origin,
+            vertices,
+            triangles,
+        })
+    }
+
+    /// The vertices, as offsets from [`Mesh::origin`].
+    pub fn vertices(&self) -> &[Point] {
+        &self.vertices
+    }
+
+    /// Each triangle's three indices into [`Mesh::vertices`].
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// The vertices' zero, in the frame that they were given in.
+    pub fn origin(&self) -> [f64; 3] {
+        self.origin
+    }
+}
