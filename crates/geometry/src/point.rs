@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::{Error, Result};
+
 /// A position or a direction, in single precision.
 pub type Point = [f32; 3];
 
@@ -43,4 +45,35 @@ impl<T: nalgebra::Scalar + Copy + Sync + Into<f64>> Coordinates for nalgebra::Po
     fn coordinates(&self) -> [f64; 3] {
         self.coords.coordinates()
     }
+}
+
+/// The greatest coordinate that kernels take. Sums of squared distances overflow not far beyond.
+pub const MAX_COORDINATE: f32 = 1e15;
+
+/// The most points that kernels take, since they index them with 32 bits.
+pub const MAX_POINTS: usize = 1 << 31;
+
+/// Refuses points that kernels cannot take: non-finite, beyond [`MAX_COORDINATE`], or too many.
+pub fn check_points(points: &[Point]) -> Result<()> {
+    Error::check_count("the number of points", points.len(), 0..=MAX_POINTS)?;
+    // Magnitudes order as their bits do, with NaN last.
+    let magnitude = |x: &f32| x.abs().to_bits();
+    let values = points.as_flattened();
+    let limit = MAX_COORDINATE.to_bits();
+    if crate::vectorized!(_ => values.iter().map(magnitude).fold(0, u32::max)) <= limit {
+        return Ok(());
+    }
+    let first = values
+        .iter()
+        .position(|x| magnitude(x) > limit)
+        .unwrap_or(0);
+    let index = first / 3;
+    Err(match values[first].is_finite() {
+        true => Error::OutOfRange { index },
+        false => Error::NonFinite { index },
+    })
+}
+
+pub(crate) fn dot(a: Point, b: Point) -> f32 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }

@@ -1,0 +1,22 @@
+//! What can be wrong with a caller's input.
+
+/// The result of a fallible descriptor function.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Input that a descriptor refuses.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The points, a count or a setting cannot be used.
+    #[error(transparent)]
+    Geometry(#[from] gestalt3d_geometry::Error),
+    /// A sampling weight is negative, NaN or infinite.
+    #[error("weight {index} is negative or not finite")]
+    Weight {
+        /// The weight's position in the input.
+        index: usize,
+    },
+    /// No point can be drawn.
+    #[error("no point has a positive weight")]
+    NoWeight,
+}

@@ -1,0 +1,39 @@
+//! Rotations, and applying a matrix to points.
+
+use std::f64::consts::TAU;
+
+use nalgebra::{Quaternion, UnitQuaternion};
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use crate::point::dot;
+use crate::{Point, vectorized};
+
+/// Each point multiplied by the row-major `matrix`. A rotation turns normals as it does points.
+pub fn transform(points: &[Point], matrix: [[f32; 3]; 3]) -> Vec<Point> {
+    let mut moved = points.to_vec();
+    let [x, y, z] = matrix;
+    vectorized!(_ => {
+        for point in &mut moved {
+            *point = [dot(x, *point), dot(y, *point), dot(z, *point)];
+        }
+    });
+    moved
+}
+
+/// The row-major matrix that turns x toward y by `radians`.
+pub fn rotation_about_z(radians: f32) -> [[f32; 3]; 3] {
+    let (sin, cos) = radians.sin_cos();
+    [[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]]
+}
+
+/// A row-major rotation matrix, drawn uniformly from all rotations.
+pub fn random_rotation(seed: u64) -> [[f32; 3]; 3] {
+    // Two circles whose squared radii sum to one cover the unit quaternions evenly.
+    let [share, first, second]: [f64; 3] = Pcg64Mcg::seed_from_u64(seed).random();
+    let (a, b) = (share.sqrt(), (1.0 - share).sqrt());
+    let (first, second) = ((TAU * first).sin_cos(), (TAU * second).sin_cos());
+    let quaternion = Quaternion::new(a * first.0, a * first.1, b * second.0, b * second.1);
+    let matrix = UnitQuaternion::new_unchecked(quaternion).to_rotation_matrix();
+    std::array::from_fn(|row| std::array::from_fn(|column| matrix[(row, column)] as f32))
+}
