@@ -1,0 +1,10 @@
+//! Each kernel against a plain twin or a case worked by hand.
+
+mod clouds;
+mod containers;
+mod neighbors;
+mod normals;
+mod occupancy;
+mod placement;
+mod sampling;
+mod voxels;
