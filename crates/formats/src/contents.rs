@@ -1,0 +1,165 @@
+//! What a shape file holds.
+
+use gestalt3d_geometry::{Cloud, Mesh, Shape};
+
+use crate::error::{Cause, Result};
+use crate::positions::{Positions, either};
+
+/// What a shape file holds, in its own frame, units and precision.
+///
+/// There is at least one point, every coordinate is finite, and every triangle's indices are in
+/// range. A [`Shape`] keeps `f32` offsets about an origin; this keeps every digit, however wide
+/// the cloud.
+#[derive(Clone, Debug)]
+pub struct Contents {
+    pub(crate) positions: Positions,
+    pub(crate) normals: Option<Vec<[f32; 3]>>,
+    pub(crate) intensity: Option<Vec<f32>>,
+    pub(crate) triangles: Vec<[u32; 3]>,
+    pub(crate) viewpoint: Option<[f64; 3]>,
+    /// The sensor's attitude as PCD has it: a quaternion, w first.
+    pub(crate) attitude: Option<[f64; 4]>,
+    pub(crate) dropped: usize,
+    pub(crate) unread: Vec<String>,
+}
+
+impl Contents {
+    /// The finite points, or a mesh's vertices, in file order.
+    pub fn positions(&self) -> &Positions {
+        &self.positions
+    }
+
+    /// A normal for each point, as the file has them: they may be NaN, or not of unit length.
+    pub fn normals(&self) -> Option<&[[f32; 3]]> {
+        self.normals.as_deref()
+    }
+
+    /// An intensity for each point, on the file's own scale.
+    pub fn intensity(&self) -> Option<&[f32]> {
+        self.intensity.as_deref()
+    }
+
+    /// Indices into [`positions`](Self::positions); none for a cloud.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// Where the sensor stood, in the frame of the points.
+    pub fn viewpoint(&self) -> Option<[f64; 3]> {
+        self.viewpoint
+    }
+
+    /// How many points were left out, with any triangles that used them, for not being finite.
+    pub fn dropped(&self) -> usize {
+        self.dropped
+    }
+
+    /// What else the file says about its points, such as colours, by the file's names for it.
+    pub fn unread(&self) -> &[String] {
+        &self.unread
+    }
+
+    /// The least and the greatest coordinate on each axis.
+    pub fn bounds(&self) -> ([f64; 3], [f64; 3]) {
+        let (mut min, mut max) = ([f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
+        for point in self.positions.iter() {
+            for axis in 0..3 {
+                min[axis] = if point[axis] < min[axis] {
+                    point[axis]
+                } else {
+                    min[axis]
+                };
+                max[axis] = if point[axis] > max[axis] {
+                    point[axis]
+                } else {
+                    max[axis]
+                };
+            }
+        }
+        (min, max)
+    }
+
+    /// A mesh if there are triangles, else a cloud with its normals, intensity and viewpoint.
+    ///
+    /// Fails only if the points lie too far apart for `f32` offsets.
+    pub fn into_shape(self) -> Result<Shape, gestalt3d_geometry::Error> {
+        if !self.triangles.is_empty() {
+            return either!(self.positions, points => Mesh::new(&points, self.triangles))
+                .map(Shape::Mesh);
+        }
+        let mut cloud = match self.positions {
+            Positions::Single(points) => Cloud::from_points(points)?,
+            Positions::Double(points) => Cloud::new(&points)?,
+        };
+        if let Some(normals) = self.normals {
+            cloud = cloud.with_normals(normals)?;
+        }
+        if let Some(intensity) = self.intensity {
+            cloud = cloud.with_intensity(intensity)?;
+        }
+        if let Some(viewpoint) = self.viewpoint {
+            cloud = cloud.with_viewpoint(viewpoint);
+        }
+        Ok(Shape::Cloud(cloud))
+    }
+
+    pub(crate) fn new(positions: Positions) -> Self {
+        Self {
+            positions,
+            normals: None,
+            intensity: None,
+            triangles: Vec::new(),
+            viewpoint: None,
+            attitude: None,
+            dropped: 0,
+            unread: Vec::new(),
+        }
+    }
+
+    /// Drops and counts the points that are not finite. Every reader's result passes through here.
+    pub(crate) fn finish(mut self) -> Result<Self> {
+        let finite = |point: [f64; 3]| point.iter().all(|value| value.is_finite());
+        if !self.positions.iter().all(finite) {
+            let keep: Vec<bool> = self.positions.iter().map(finite).collect();
+            self.retain(&keep);
+            self.dropped += keep.len() - self.positions.len();
+        }
+        if self.positions.is_empty() {
+            return Err(Cause::NoPoints {
+                dropped: self.dropped,
+            }
+            .into());
+        }
+        self.viewpoint = self.viewpoint.filter(|&viewpoint| finite(viewpoint));
+        Ok(self)
+    }
+
+    /// Keeps the marked points, and the triangles that use no others.
+    fn retain(&mut self, keep: &[bool]) {
+        fn sift<T>(values: &mut Vec<T>, keep: &[bool]) {
+            let mut keep = keep.iter();
+            values.retain(|_| keep.next() == Some(&true));
+            values.shrink_to_fit();
+        }
+        either!(&mut self.positions, points => sift(points, keep));
+        if let Some(normals) = &mut self.normals {
+            sift(normals, keep);
+        }
+        if let Some(intensity) = &mut self.intensity {
+            sift(intensity, keep);
+        }
+        if !self.triangles.is_empty() {
+            let renumbered: Vec<u32> = keep
+                .iter()
+                .scan(0, |kept, &keep| {
+                    Some(std::mem::replace(kept, *kept + u32::from(keep)))
+                })
+                .collect();
+            self.triangles.retain_mut(|triangle| {
+                let whole = triangle.iter().all(|&corner| keep[corner as usize]);
+                *triangle = triangle.map(|corner| renumbered[corner as usize]);
+                whole
+            });
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Which of a file's fields or columns hold the coordinates, the normal and the intensity.
+
+use crate::error::{Cause, excerpt, malformed};
+use crate::positions::either;
+use crate::{Contents, Positions};
+
+/// x, y, z, the normal's x, y, z, and the intensity.
+pub const ROLES: usize = 7;
+pub const NORMAL: usize = 3;
+pub const INTENSITY: usize = 6;
+
+/// Each role's names as [`plain`] gives them, the most certain first.
+const NAMES: [&[&str]; ROLES] = [
+    &[
+        "x",
+        "xm",
+        "xmm",
+        "posx",
+        "positionx",
+        "pointx",
+        "coordx",
+        "xcoord",
+        "xcoordinate",
+        "points0",
+        "easting",
+        "east",
+    ],
+    &[
+        "y",
+        "ym",
+        "ymm",
+        "posy",
+        "positiony",
+        "pointy",
+        "coordy",
+        "ycoord",
+        "ycoordinate",
+        "points1",
+        "northing",
+        "north",
+    ],
+    &[
+        "z",
+        "zm",
+        "zmm",
+        "posz",
+        "positionz",
+        "pointz",
+        "coordz",
+        "zcoord",
+        "zcoordinate",
+        "points2",
+        "elevation",
+        "elev",
+        "altitude",
+        "height",
+    ],
+    &["nx", "normalx", "normals0"],
+    &["ny", "normaly", "normals1"],
+    &["nz", "normalz", "normals2"],
+    &[
+        "intensity",
+        "scalarintensity",
+        "intensities",
+        "reflectance",
+        "reflectivity",
+        "remission",
+        "i",
+    ],
+];
+
+/// For each role, the field that has it. The coordinates always have one; a normal has all three or none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Roles(pub [Option<usize>; ROLES]);
+
+/// A name in lower case, without punctuation or a unit in brackets.
+pub fn plain(name: &[u8]) -> String {
+    let name = String::from_utf8_lossy(name).to_lowercase();
+    name.chars()
+        .take_while(|c| !"([".contains(*c))
+        .filter(|c| c.is_alphanumeric())
+        .collect()
+}
+
+impl Roles {
+    pub fn named<T: AsRef<[u8]>>(fields: &[T]) -> Result<Self, Cause> {
+        let names: Vec<String> = fields.iter().map(|field| plain(field.as_ref())).collect();
+        let mut roles = NAMES.map(|aliases| {
+            aliases
+                .iter()
+                .find_map(|alias| names.iter().position(|name| name == alias))
+        });
+        if roles[..NORMAL].contains(&None) {
+            let fields: Vec<_> = fields
+                .iter()
+                .take(12)
+                .map(|field| excerpt(field.as_ref()))
+                .collect();
+            return Err(malformed!("there are no x, y, z fields among {fields:?}"));
+        }
+        for &field in roles[..NORMAL].iter().flatten() {
+            if names[field + 1..].contains(&names[field]) {
+                return Err(malformed!("two fields are named {:?}", names[field]));
+            }
+        }
+        if roles[NORMAL..INTENSITY].contains(&None) {
+            roles[NORMAL..INTENSITY].fill(None);
+        }
+        Ok(Self(roles))
+    }
+
+    pub fn of(&self, field: usize) -> Option<usize> {
+        self.0.iter().position(|&holder| holder == Some(field))
+    }
+
+    /// The names of the fields that have no role, but for padding.
+    pub fn unread<T: AsRef<[u8]>>(&self, fields: &[T]) -> Vec<String> {
+        let idle = fields
+            .iter()
+            .enumerate()
+            .filter(|&(field, name)| self.of(field).is_none() && !plain(name.as_ref()).is_empty());
+        idle.map(|(_, name)| excerpt(name.as_ref())).collect()
+    }
+
+    /// Empty contents with these roles, and room for `room` points.
+    pub fn contents(&self, single: bool, room: usize) -> Result<Contents, Cause> {
+        let mut contents = Contents::new(if single {
+            Positions::Single(Vec::new())
+        } else {
+            Positions::Double(Vec::new())
+        });
+        let no_memory =
+            |_| Cause::Unsupported(format!("there is not enough memory for {room} points"));
+        either!(&mut contents.positions, points => points.try_reserve_exact(room))
+            .map_err(no_memory)?;
+        if self.0[NORMAL].is_some() {
+            contents
+                .normals
+                .insert(Vec::new())
+                .try_reserve_exact(room)
+                .map_err(no_memory)?;
+        }
+        if self.0[INTENSITY].is_some() {
+            contents
+                .intensity
+                .insert(Vec::new())
+                .try_reserve_exact(room)
+                .map_err(no_memory)?;
+        }
+        Ok(contents)
+    }
+}
+
+impl Contents {
+    /// Adds a point with a value for each role, of which it keeps those that it has.
+    #[inline]
+    pub(crate) fn push(&mut self, [x, y, z, nx, ny, nz, intensity]: [f64; ROLES]) {
+        self.positions.push([x, y, z]);
+        if let Some(normals) = &mut self.normals {
+            normals.push([nx as f32, ny as f32, nz as f32]);
+        }
+        if let Some(intensities) = &mut self.intensity {
+            intensities.push(intensity as f32);
+        }
+    }
+}
