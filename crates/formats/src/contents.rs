@@ -7,7 +7,7 @@ use crate::positions::{Positions, either};
 
 /// What a shape file holds, in its own frame, units and precision.
 ///
-/// There is at least one point, every coordinate is finite, and every triangle's indices are in
+/// One that was read has at least one point. Every coordinate is finite, and every triangle's indices are in
 /// range. A [`Shape`] keeps `f32` offsets about an origin; this keeps every digit, however wide
 /// the cloud.
 #[derive(Clone, Debug)]
@@ -135,7 +135,7 @@ impl Contents {
     }
 
     /// Keeps the marked points, and the triangles that use no others.
-    fn retain(&mut self, keep: &[bool]) {
+    pub(crate) fn retain(&mut self, keep: &[bool]) {
         fn sift<T>(values: &mut Vec<T>, keep: &[bool]) {
             let mut keep = keep.iter();
             values.retain(|_| keep.next() == Some(&true));
@@ -160,6 +160,37 @@ impl Contents {
                 *triangle = triangle.map(|corner| renumbered[corner as usize]);
                 whole
             });
+        }
+    }
+}
+
+/// For writing: the cloud's points in the caller's frame, with all that is attached to them.
+impl From<&Cloud> for Contents {
+    fn from(cloud: &Cloud) -> Self {
+        Self {
+            normals: cloud.normals().map(<[_]>::to_vec),
+            intensity: cloud.intensity().map(<[_]>::to_vec),
+            viewpoint: cloud.viewpoint(),
+            ..Self::new(Positions::about(cloud.origin(), cloud.points()))
+        }
+    }
+}
+
+/// For writing: the mesh's vertices in the caller's frame, and its triangles.
+impl From<&Mesh> for Contents {
+    fn from(mesh: &Mesh) -> Self {
+        Self {
+            triangles: mesh.triangles().to_vec(),
+            ..Self::new(Positions::about(mesh.origin(), mesh.vertices()))
+        }
+    }
+}
+
+impl From<&Shape> for Contents {
+    fn from(shape: &Shape) -> Self {
+        match shape {
+            Shape::Cloud(cloud) => cloud.into(),
+            Shape::Mesh(mesh) => mesh.into(),
         }
     }
 }

@@ -1,15 +1,54 @@
 //! Point clouds and meshes, in and out of the files that people have.
+//!
+//! Reads OFF, OBJ, PLY, STL, PCD, LAS and LAZ, delimited text, NPY, KITTI's and Sydney's lidar
+//! records and depth images. Writes PLY, PCD, NPY and XYZ. Coordinates stay in the file's own frame
+//! and units.
+//!
+//! [`read()`] gives a [`Shape`](gestalt3d_geometry::Shape) to compute with. [`Contents`] is the step
+//! before it: the file's own precision, what was dropped, and the way to write.
+//!
+//! ```
+//! use gestalt3d_formats::{Contents, ReadOptions};
+//! use gestalt3d_geometry::Shape;
+//!
+//! let folder = tempfile::tempdir()?;
+//! let (survey, ply) = (folder.path().join("survey.csv"), folder.path().join("survey.ply"));
+//! std::fs::write(&survey, "id;Z;X;Y\n1;206,875;512345,501;5403201,782\n2;NaN;0;0\n")?;
+//!
+//! let contents = Contents::read(&survey, &ReadOptions::default())?;
+//! assert_eq!(contents.bounds().0, [512_345.501, 5_403_201.782, 206.875]);
+//! assert_eq!(contents.dropped(), 1);
+//! contents.write(&ply)?;
+//!
+//! assert!(matches!(gestalt3d_formats::read(&ply)?, Shape::Cloud(cloud) if cloud.len() == 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A file that is cut short, names a vertex that it lacks, or has a word among its numbers is an
+//! [`Error`] with the place and the cause. So is one that could be read in two ways, until
+//! [`ReadOptions`] settles which. No count in a header reserves more than the file's size allows.
+//!
+//! # Features
+//!
+//! `las`, `npy` and `depth` each bring in the crates for one format. All are on by default.
 
 mod classes;
 mod contents;
 mod error;
 mod format;
+mod options;
 mod positions;
 mod read;
+mod sample;
+mod write;
 
 pub use classes::{is_shape_file, list_classes};
 pub use contents::Contents;
 pub use error::{Cause, Error, Place};
 pub use format::Format;
+pub use options::{Columns, Decimal, DepthUnit, Intrinsics, ReadOptions, Sensor};
 pub use positions::Positions;
-pub use read::{MAX_ELEMENTS, parse, read};
+pub use read::{MAX_ELEMENTS, parse, read, read_with};
+#[cfg(feature = "npy")]
+pub use write::write_npy;
+pub use write::{OutputFormat, write_atomically};

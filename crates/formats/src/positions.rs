@@ -9,6 +9,9 @@ pub enum Positions {
     Double(Vec<[f64; 3]>),
 }
 
+/// Below this size, rounding a coordinate to `f32` moves it by at most 0.00004.
+pub(crate) const NEAR_ORIGIN: f64 = 1024.0;
+
 /// Runs the same code on the vector of either precision.
 macro_rules! either {
     ($positions:expr, $points:ident => $body:expr) => {
@@ -34,6 +37,37 @@ impl Positions {
     /// Every point, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = [f64; 3]> + '_ {
         (0..self.len()).map(|index| self.at(index))
+    }
+
+    pub(crate) fn about(origin: [f64; 3], offsets: &[[f32; 3]]) -> Self {
+        if origin == [0.0; 3] {
+            return Self::Single(offsets.to_vec());
+        }
+        Self::Double(
+            offsets
+                .iter()
+                .map(|offset| [0, 1, 2].map(|axis| origin[axis] + f64::from(offset[axis])))
+                .collect(),
+        )
+    }
+
+    pub(crate) fn is_near_origin(&self) -> bool {
+        self.iter().flatten().all(|value| value.abs() < NEAR_ORIGIN)
+    }
+
+    /// Whether `f32` will do: each coordinate is exact in it, or is a short decimal near the origin.
+    pub(crate) fn fit_single(&self) -> bool {
+        // Nine digits are the most that a program prints of an `f32`.
+        let is_short = |value: f64| {
+            let digits = value * 10_f64.powi(8 - value.abs().log10().floor() as i32);
+            (digits - digits.round()).abs() < 1e-5 && (value as f32).is_normal()
+        };
+        match self {
+            Self::Single(_) => true,
+            Self::Double(points) => points.as_flattened().iter().all(|&value| {
+                f64::from(value as f32) == value || value.abs() < NEAR_ORIGIN && is_short(value)
+            }),
+        }
     }
 
     #[inline]

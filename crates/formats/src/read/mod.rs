@@ -1,13 +1,19 @@
 //! From a file to its contents.
 
 mod faces;
+mod lidar;
 mod line;
+mod lzf;
+mod obj;
 mod off;
+mod pcd;
+mod pcd_header;
 mod ply;
 mod ply_header;
 mod record;
 mod roles;
 mod source;
+mod stl;
 
 use std::fs::File;
 use std::io::{Cursor, Read, Seek};
@@ -16,40 +22,80 @@ use std::path::Path;
 use gestalt3d_geometry::Shape;
 
 use crate::error::{Cause, Error, Fault, Result};
-use crate::{Contents, Format};
+use crate::{Contents, Format, ReadOptions};
 use source::Source;
 
 /// The most points, and the most triangles, in a file.
 pub const MAX_ELEMENTS: u64 = 1_000_000_000;
 
 /// Reads a cloud or a mesh, in the file's own frame and units. The extension picks the format.
+///
+/// Points that are not finite are dropped; [`Contents::read`] also counts them. A file with no
+/// other point is an error.
 pub fn read(path: impl AsRef<Path>) -> Result<Shape, Error> {
-    let path = path.as_ref();
-    let open = || {
-        let file = File::open(path)?;
-        let size = file.metadata()?.len();
-        decode(path, file, size).and_then(into_shape)
-    };
-    open().map_err(|fault| fault.in_file(path))
+    read_with(path, &ReadOptions::default())
+}
+
+/// Like [`read`], with what the file leaves open settled by `options`.
+pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Shape, Error> {
+    into_shape(Contents::read(&path, options)?, path.as_ref())
 }
 
 /// Like [`read`], for a file that is in memory. `path` picks the format and names the file in errors.
 pub fn parse(path: &Path, bytes: &[u8]) -> Result<Shape, Error> {
-    decode(path, Cursor::new(bytes), bytes.len() as u64)
-        .and_then(into_shape)
-        .map_err(|fault| fault.in_file(path))
+    into_shape(Contents::parse(path, bytes, &ReadOptions::default())?, path)
 }
 
-fn into_shape(contents: Contents) -> Result<Shape> {
+fn into_shape(contents: Contents, path: &Path) -> Result<Shape, Error> {
     contents
         .into_shape()
-        .map_err(|error| Fault::from(Cause::Geometry(error)))
+        .map_err(|error| Fault::from(Cause::Geometry(error)).in_file(path))
 }
 
-fn decode(path: &Path, mut file: impl Read + Seek, size: u64) -> Result<Contents> {
-    let format = Format::of(path).ok_or(Cause::UnknownExtension)?;
+impl Contents {
+    /// Reads a file as a stream, so that it takes little more memory than the result.
+    pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let open = || {
+            let mut file = File::open(path)?;
+            let metadata = file.metadata()?;
+            if metadata.is_file() {
+                return decode(path, file, metadata.len(), options);
+            }
+            // A pipe has no size and cannot be read twice. A folder fails here.
+            let mut bytes = Vec::new();
+            file.read_to_end(&mut bytes)?;
+            decode(path, Cursor::new(&bytes[..]), bytes.len() as u64, options)
+        };
+        open().map_err(|fault| fault.in_file(path))
+    }
+
+    /// Reads a file that is in memory. `path` picks the format and names the file in errors.
+    pub fn parse(path: &Path, bytes: &[u8], options: &ReadOptions) -> Result<Self, Error> {
+        decode(path, Cursor::new(bytes), bytes.len() as u64, options)
+            .map_err(|fault| fault.in_file(path))
+    }
+}
+
+fn decode(
+    path: &Path,
+    mut file: impl Read + Seek,
+    size: u64,
+    options: &ReadOptions,
+) -> Result<Contents> {
+    let format = options
+        .format
+        .or_else(|| Format::of(path))
+        .ok_or(Cause::UnknownExtension)?;
     let mut start = Vec::new();
-    file.by_ref().take(512).read_to_end(&mut start)?;
+    let examined = if format == Format::Lidar {
+        lidar::SAMPLE
+    } else {
+        256
+    };
+    file.by_ref()
+        .take(examined as u64)
+        .read_to_end(&mut start)?;
     file.rewind()?;
     if start.is_empty() {
         return Err(Cause::Empty.into());
@@ -61,10 +107,21 @@ fn decode(path: &Path, mut file: impl Read + Seek, size: u64) -> Result<Contents
         }
         .into());
     }
-    match format {
+    let contents = match format {
         Format::Off => off::read(Source::text(file, size)),
+        Format::Obj => obj::read(Source::text(file, size)),
         Format::Ply => ply::read(Source::text(file, size)),
-        _ => Err(Cause::Unsupported(format!("this build does not read {format} files")).into()),
-    }?
-    .finish()
+        Format::Stl if stl::is_binary(&start, size) => stl::read_binary(Source::new(file, size)),
+        Format::Stl => stl::read_text(Source::text(file, size)),
+        Format::Pcd => pcd::read(Source::text(file, size)),
+        Format::Lidar => lidar::read(Source::new(file, size), &start, options.sensor),
+        #[allow(
+            unreachable_patterns,
+            reason = "which formats are left depends on the features"
+        )]
+        _ => {
+            Err(Cause::Unsupported(format!("this build has no feature for {format} files")).into())
+        }
+    }?;
+    contents.finish()
 }

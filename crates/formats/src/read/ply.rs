@@ -206,7 +206,7 @@ impl Body<'_> {
                         let first = property.length.unwrap_or(property.scalar);
                         let bytes = self
                             .source
-                            .take(first.size())?
+                            .next_bytes(first.size())?
                             .get(..first.size())
                             .ok_or_else(cut_short)?;
                         *value = first.decode(bytes, big_endian);
@@ -222,7 +222,7 @@ impl Body<'_> {
                         }
                         let entries = self
                             .source
-                            .take(length * size)?
+                            .next_bytes(length * size)?
                             .get(..length * size)
                             .ok_or_else(cut_short)?;
                         if list == Some(field) {

@@ -48,6 +48,11 @@ impl<'a> Source<'a> {
         )
     }
 
+    /// The size of the whole file in bytes.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
     /// How many elements to make room for, when a header promises `count` of at least `bytes` each.
     pub fn room(&self, what: &'static str, count: u64, bytes: usize) -> Result<usize> {
         let fit = self.size / bytes.max(1) as u64;
@@ -71,7 +76,7 @@ impl<'a> Source<'a> {
 
     /// The next `count` bytes, or as many as are left.
     #[inline]
-    pub fn take(&mut self, count: usize) -> Result<&[u8]> {
+    pub fn next_bytes(&mut self, count: usize) -> Result<&[u8]> {
         while self.end - self.start < count && self.refill()? {}
         let start = self.start;
         self.start += count.min(self.end - start);
@@ -98,7 +103,7 @@ impl<'a> Source<'a> {
         let mut done = 0;
         while done < count && stride > 0 {
             let wanted = (count - done).min((BLOCK / stride).max(1) as u64) as usize;
-            let run = self.take(wanted * stride)?;
+            let run = self.next_bytes(wanted * stride)?;
             if run.len() < wanted * stride {
                 let present = done + (run.len() / stride) as u64;
                 return Err(Cause::CutShort {
@@ -117,7 +122,7 @@ impl<'a> Source<'a> {
     /// Checks that only padding follows binary data, since more means that a count is wrong.
     pub fn expect_padding(&mut self) -> Result<()> {
         loop {
-            let rest = self.take(BLOCK)?;
+            let rest = self.next_bytes(BLOCK)?;
             if rest.is_empty() {
                 return Ok(());
             }
@@ -228,6 +233,17 @@ impl<'a> Source<'a> {
                 Err(error) => return Err(error.into()),
             }
         }
+    }
+}
+
+impl Read for Source<'_> {
+    fn read(&mut self, out: &mut [u8]) -> std::io::Result<usize> {
+        if self.start == self.end {
+            return self.reader.read(out);
+        }
+        let count = (&self.buffer[self.start..self.end]).read(out)?;
+        self.start += count;
+        Ok(count)
     }
 }
 

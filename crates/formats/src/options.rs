@@ -1,0 +1,147 @@
+//! What a caller says about a file that does not say it itself.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use crate::Format;
+
+/// Settles what a file leaves open. An option that its format has no use for is ignored.
+///
+/// Each value parses from the text that the `gestalt3d` command takes for it.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// The format, in place of the one that the extension names.
+    pub format: Option<Format>,
+    /// Which columns of delimited text or of an NPY array to read.
+    pub columns: Option<Columns>,
+    /// How many lines at the top of delimited text to pass over.
+    pub skip_lines: u64,
+    /// The decimal mark of delimited text. The other mark may then group thousands.
+    pub decimal: Option<Decimal>,
+    /// Whose records a `.bin` file holds.
+    pub sensor: Option<Sensor>,
+    /// The camera of a depth image, in place of an `intrinsics.txt` in its folder or the one above.
+    pub intrinsics: Option<Intrinsics>,
+    /// What a depth image's values mean, if not millimetres.
+    pub depth_unit: Option<DepthUnit>,
+}
+
+/// The columns of x, y and z, then optionally a normal's three, then optionally the intensity's.
+///
+/// Parses from 3, 4, 6 or 7 names or numbers with commas between them, such as `4,5,6` or
+/// `east,north,up,signal`. Numbers count from 1.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Columns(pub(crate) Vec<String>);
+
+impl FromStr for Columns {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let columns: Vec<String> = text
+            .split(',')
+            .map(|column| column.trim().to_owned())
+            .collect();
+        if ![3, 4, 6, 7].contains(&columns.len()) || columns.iter().any(String::is_empty) {
+            return Err(
+                "expected X,Y,Z, then optionally NX,NY,NZ, then optionally INTENSITY".into(),
+            );
+        }
+        if columns.iter().any(|column| column.parse() == Ok(0_usize)) {
+            return Err("columns count from 1".into());
+        }
+        Ok(Self(columns))
+    }
+}
+
+/// The mark between a number's whole part and its fraction. Parses from `point` or `comma`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decimal {
+    /// `1.5`
+    Point,
+    /// `1,5`
+    Comma,
+}
+
+impl FromStr for Decimal {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "point" | "." => Ok(Self::Point),
+            "comma" | "," => Ok(Self::Comma),
+            _ => Err("expected point or comma".into()),
+        }
+    }
+}
+
+/// A layout of little-endian lidar records. Parses from `kitti` or `sydney`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sensor {
+    /// 16 bytes: x, y, z and reflectance as `f32`. Metres, z up.
+    Kitti,
+    /// 34 bytes: time, intensity, laser, x, y, z, azimuth, range and point id. Metres, z down.
+    Sydney,
+}
+
+impl FromStr for Sensor {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "kitti" => Ok(Self::Kitti),
+            "sydney" => Ok(Self::Sydney),
+            _ => Err("expected kitti or sydney".into()),
+        }
+    }
+}
+
+/// A pinhole camera, in pixels. The centre of the top left pixel is (0, 0).
+///
+/// Parses from `FX,FY,CX,CY`; any other text is a file's path.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Intrinsics {
+    /// The focal lengths and the principal point: fx, fy, cx, cy.
+    Values([f64; 4]),
+    /// A text file with those four numbers, or with the 3×3 or 4×4 camera matrix by rows.
+    File(PathBuf),
+}
+
+impl FromStr for Intrinsics {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text
+            .split(',')
+            .map(|value| value.trim().parse())
+            .collect::<Result<Vec<f64>, _>>()
+        {
+            Ok(values) => values
+                .try_into()
+                .map(Self::Values)
+                .map_err(|_| "expected FX,FY,CX,CY or a file".into()),
+            Err(_) => Ok(Self::File(text.into())),
+        }
+    }
+}
+
+/// What a depth image's values mean. Parses from `mm`, `sunrgbd`, or the steps in a metre.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DepthUnit {
+    /// This many steps make a metre: 1,000 for most cameras, 5,000 for TUM RGB-D, 256 for KITTI.
+    PerMetre(u32),
+    /// Millimetres with their 16 bits rotated left by three, as SUN RGB-D has them.
+    SunRgbd,
+}
+
+impl FromStr for DepthUnit {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match (text, text.parse()) {
+            ("mm", _) => Ok(Self::PerMetre(1000)),
+            ("sunrgbd", _) => Ok(Self::SunRgbd),
+            (_, Ok(steps @ 1..)) => Ok(Self::PerMetre(steps)),
+            _ => Err("expected mm, sunrgbd, or the number of steps in a metre".into()),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Writing PLY.
+
+use std::io::{self, Write};
+
+use super::rows;
+use crate::{Contents, Positions};
+
+pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
+    let type_name = |single| if single { "float" } else { "double" };
+    let single = contents.positions.fit_single();
+    let camera = contents
+        .viewpoint
+        .map(|viewpoint| Contents::new(Positions::Double(vec![viewpoint])));
+
+    writeln!(
+        out,
+        "ply\nformat binary_little_endian 1.0\nelement vertex {}",
+        contents.positions.len()
+    )?;
+    for (column, name) in rows::names(contents, ["nx", "ny", "nz"]).iter().enumerate() {
+        writeln!(out, "property {} {name}", type_name(single || column >= 3))?;
+    }
+    if !contents.triangles.is_empty() {
+        writeln!(
+            out,
+            "element face {}\nproperty list uchar int vertex_indices",
+            contents.triangles.len()
+        )?;
+    }
+    if let Some(camera) = &camera {
+        writeln!(out, "element camera 1")?;
+        for axis in ["x", "y", "z"] {
+            writeln!(
+                out,
+                "property {} view_p{axis}",
+                type_name(camera.positions.fit_single())
+            )?;
+        }
+    }
+    writeln!(out, "end_header")?;
+
+    rows::write_binary(contents, single, out)?;
+    for triangle in &contents.triangles {
+        out.write_all(&[3])?;
+        out.write_all(triangle.map(u32::to_le_bytes).as_flattened())?;
+    }
+    camera.map_or(Ok(()), |camera| {
+        rows::write_binary(&camera, camera.positions.fit_single(), out)
+    })
+}

@@ -1,0 +1,63 @@
+//! A file for each subcommand, and what they share.
+
+pub mod convert;
+pub mod info;
+pub mod reading;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+
+/// The options that every subcommand takes.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Global {
+    /// How many threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// The seed of every random step
+    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Print each result as one line of JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+impl Global {
+    pub fn start_threads(&self) -> anyhow::Result<()> {
+        let Some(threads) = self.threads else {
+            return Ok(());
+        };
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.into())
+            .build_global()
+            .with_context(|| format!("cannot start {threads} threads"))
+    }
+
+    /// Prints one result to standard output, as JSON or as text.
+    pub fn print(&self, json: &serde_json::Value, text: impl Display) -> anyhow::Result<()> {
+        let result: &dyn Display = if self.json { json } else { &text };
+        writeln!(io::stdout(), "{result}").context("cannot write to standard output")
+    }
+}
+
+/// Prints a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+pub fn note(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Refuses an output that would replace its own input, by any name.
+pub fn protect_input(input: &Path, output: &Path) -> anyhow::Result<()> {
+    // Comparing opens both files, and opening a pipe waits for its other end.
+    let same = input.is_file()
+        && output.is_file()
+        && same_file::is_same_file(input, output).unwrap_or(false);
+    ensure!(
+        !same,
+        "{}: the output would replace the input; choose another name",
+        output.display()
+    );
+    Ok(())
+}

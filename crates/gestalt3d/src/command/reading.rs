@@ -1,0 +1,47 @@
+//! The options of every subcommand that reads a shape file.
+
+use std::path::Path;
+
+use gestalt3d::formats::{Columns, Decimal, DepthUnit, Error, Format, Intrinsics, Sensor};
+use gestalt3d::{Contents, ReadOptions};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options for files that do not explain themselves")]
+pub struct Reading {
+    /// Read as if the file had this extension, such as ply or csv
+    #[arg(long, value_name = "EXTENSION")]
+    format: Option<Format>,
+    /// Text, NPY: the columns of x,y,z[,nx,ny,nz][,intensity], by name or counted from 1
+    #[arg(long, value_name = "X,Y,Z")]
+    columns: Option<Columns>,
+    /// Text: pass over this many lines at the top
+    #[arg(long, value_name = "N")]
+    skip_lines: Option<u64>,
+    /// Text: the decimal mark
+    #[arg(long, value_name = "point|comma")]
+    decimal: Option<Decimal>,
+    /// .bin: whose records the file holds
+    #[arg(long, value_name = "kitti|sydney")]
+    sensor: Option<Sensor>,
+    /// Depth PNG: the camera in pixels, or a file with its matrix [default: intrinsics.txt beside the image or one folder up]
+    #[arg(long, value_name = "FX,FY,CX,CY|FILE")]
+    intrinsics: Option<Intrinsics>,
+    /// Depth PNG: mm, sunrgbd, or the steps in a metre [default: mm]
+    #[arg(long, value_name = "UNIT")]
+    depth_unit: Option<DepthUnit>,
+}
+
+impl Reading {
+    pub fn read(&self, path: &Path) -> Result<Contents, Error> {
+        let options = ReadOptions {
+            format: self.format,
+            columns: self.columns.clone(),
+            skip_lines: self.skip_lines.unwrap_or(0),
+            decimal: self.decimal,
+            sensor: self.sensor,
+            intrinsics: self.intrinsics.clone(),
+            depth_unit: self.depth_unit,
+        };
+        Contents::read(path, &options)
+    }
+}
