@@ -1,0 +1,26 @@
+//! Finding, fetching and reading 3D object datasets, and a small generated one.
+//!
+//! ```
+//! use gestalt3d_datasets::{Dataset, Search, Split};
+//!
+//! let source = Search::new("datasets").find(Dataset::Generated)?;
+//! let objects = source.read(|shape| Ok::<_, String>(shape))?;
+//! assert!(objects.iter().any(|object| object.class == "chair" && object.split == Split::Test));
+//! # Ok::<(), gestalt3d_datasets::Error>(())
+//! ```
+
+mod archive;
+mod dataset;
+mod download;
+mod error;
+mod generated;
+mod modelnet;
+mod progress;
+mod search;
+mod source;
+
+pub use dataset::{Dataset, Object, Split};
+pub use error::{Error, Result};
+pub use progress::Progress;
+pub use search::Search;
+pub use source::Source;

@@ -1,0 +1,109 @@
+//! Where a dataset is sought, and in what order.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    Dataset, Error, Result, Source, archive::ENDINGS, download::download_zip, source::Location,
+};
+
+/// The places to look for datasets.
+#[derive(Clone, Debug)]
+pub struct Search {
+    /// Looked at first: a folder that holds datasets, or one dataset's own folder or archive.
+    pub data: Option<PathBuf>,
+    /// Looked in next. Downloads go here.
+    pub home: PathBuf,
+    /// An address that serves the official archives under their own names, in place of theirs.
+    pub mirror: Option<String>,
+}
+
+impl Search {
+    /// Looks in `home` only, and downloads from the official addresses.
+    pub fn new(home: impl Into<PathBuf>) -> Self {
+        Self {
+            data: None,
+            home: home.into(),
+            mirror: None,
+        }
+    }
+
+    /// Finds a copy named like the dataset, in any letter case: its unpacked folder or else its
+    /// archive. Without one, downloads the official archive.
+    pub fn find(&self, dataset: Dataset) -> Result<Source> {
+        let Some(official) = dataset.url() else {
+            return Ok(Source(Location::Generated));
+        };
+        if let Some(data) = &self.data {
+            if let Some(location) = find_in(data, dataset)? {
+                return Ok(Source(location));
+            }
+            eprintln!("{} holds no {}", data.display(), dataset.name());
+        }
+        fs::create_dir_all(&self.home).map_err(Error::io(&self.home))?;
+        if let Some(location) = find_in(&self.home, dataset)? {
+            return Ok(Source(location));
+        }
+
+        let name = official.rsplit('/').next().unwrap_or(official);
+        let mirrored = |mirror: &String| format!("{}/{name}", mirror.trim_end_matches('/'));
+        let url = self.mirror.as_ref().map_or(official.to_owned(), mirrored);
+        let path = self.home.join(name);
+        download_zip(&url, &path).map_err(|cause| {
+            let folders = self
+                .data
+                .iter()
+                .chain([&self.home])
+                .map(|path| path.display().to_string());
+            let searched = folders.collect::<Vec<_>>().join(" or ");
+            Error::Unavailable {
+                dataset: dataset.name(),
+                searched,
+                url,
+                cause: cause.to_string(),
+            }
+        })?;
+        Ok(Source(Location::Archive(path)))
+    }
+}
+
+fn find_in(place: &Path, dataset: Dataset) -> Result<Option<Location>> {
+    let mut candidates = vec![place.to_owned()];
+    if fs::metadata(place).map_err(Error::io(place))?.is_dir() {
+        for entry in fs::read_dir(place).map_err(Error::io(place))? {
+            candidates.push(entry.map_err(Error::io(place))?.path());
+        }
+        candidates[1..].sort();
+        // A folder of the dataset's name may only hold its archive or its unpacked folder.
+        candidates.rotate_left(1);
+    }
+    let named = |ending: &str, is_kind: fn(&Path) -> bool| {
+        let name = format!("{}{ending}", dataset.name());
+        let matches = |path: &&PathBuf| {
+            path.file_name()
+                .is_some_and(|found| found.eq_ignore_ascii_case(&name))
+                && is_kind(path)
+        };
+        candidates.iter().find(matches).cloned()
+    };
+    let archive = ENDINGS
+        .iter()
+        .find_map(|ending| named(ending, Path::is_file));
+    let folder = named("", Path::is_dir).filter(|folder| folder != place || archive.is_none());
+    if folder.is_none() && archive.is_none() && place.is_file() {
+        let problem = format!(
+            "not named {} with one of {}",
+            dataset.name(),
+            ENDINGS.join(", ")
+        );
+        return Err(Error::Content {
+            path: place.into(),
+            problem,
+        });
+    }
+    Ok(folder
+        .map(Location::Folder)
+        .or(archive.map(Location::Archive)))
+}

@@ -1,0 +1,108 @@
+//! A run's state on disk: weights, the optimiser's moments, and what they were made with.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use gestalt3d_models::{Arrays, Format};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::settings::{Settings, leaves};
+
+const FORMAT: Format = Format {
+    kind: "checkpoint",
+    version: 1,
+};
+
+/// How far a run has come, and what that cost.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct History {
+    /// Steps taken.
+    pub steps: u64,
+    /// Seconds on the clock.
+    pub seconds: f64,
+    /// Seconds of CPU time, over all threads.
+    pub cpu_seconds: f64,
+    /// The part of those spent on making batches.
+    pub input_seconds: f64,
+    /// For each hundredth of the run so far, the sum of its losses and their number.
+    pub losses: Vec<(f64, u64)>,
+}
+
+impl History {
+    /// Counts a step of a run of `steps`, and gives the mean loss of the current hundredth.
+    pub fn note(&mut self, loss: f64, steps: u64) -> f64 {
+        let part = (self.steps * steps.min(100) / steps) as usize;
+        self.losses.resize(part + 1, (0.0, 0));
+        self.steps += 1;
+        let (sum, count) = &mut self.losses[part];
+        *sum += loss;
+        *count += 1;
+        *sum / *count as f64
+    }
+
+    /// The mean loss over each hundredth of the run, to four decimals.
+    pub fn loss_curve(&self) -> Vec<f64> {
+        self.losses
+            .iter()
+            .map(|&(sum, count)| (1e4 * sum / count as f64).round() / 1e4)
+            .collect()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    made_with: Value,
+    history: History,
+}
+
+/// The checkpoint file of a run with given settings and data.
+pub struct Checkpoint {
+    path: PathBuf,
+    made_with: Value,
+}
+
+impl Checkpoint {
+    /// The checkpoint at `path`, for a run on the data whose hash is `data_sha256`.
+    pub fn new(path: &Path, settings: &Settings, data_sha256: &str) -> Self {
+        Self {
+            path: path.into(),
+            made_with: json!({"settings": settings, "data": data_sha256}),
+        }
+    }
+
+    /// The saved state, if there is one. One that was made with other settings or data is an error.
+    pub fn load(&self) -> Result<Option<(History, Arrays)>> {
+        if !self.path.try_exists()? {
+            return Ok(None);
+        }
+        let (mut header, state): (Header, _) = FORMAT.read(&self.path)?;
+        let mut wanted = self.made_with.clone();
+        let (theirs, ours) = (leaves(&mut header.made_with), leaves(&mut wanted));
+        let differences: Vec<_> = (ours.iter())
+            .filter(|(key, value)| theirs.get(*key) != Some(value))
+            .map(|(key, value)| match theirs.get(key) {
+                Some(was) => format!("{key} was {was}, now {value}"),
+                None => format!("{key} was unset, now {value}"),
+            })
+            .collect();
+        if !differences.is_empty() {
+            bail!(
+                "{} was made with other settings: {}. It is left as it is: name this run with \
+                 --variant NAME, or remove that folder to start again",
+                self.path.display(),
+                differences.join("; ")
+            );
+        }
+        Ok(Some((header.history, state)))
+    }
+
+    /// Replaces the saved state atomically.
+    pub fn save(&self, history: &History, state: &Arrays) -> Result<()> {
+        let header = Header {
+            made_with: self.made_with.clone(),
+            history: history.clone(),
+        };
+        Ok(FORMAT.write(&self.path, &header, state)?)
+    }
+}

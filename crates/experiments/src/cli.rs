@@ -1,0 +1,118 @@
+//! The command line.
+
+use std::{
+    io::{self, Write},
+    num::NonZeroUsize,
+    path::PathBuf,
+    thread,
+};
+
+use anyhow::Result;
+use clap::{Parser, Subcommand, ValueEnum};
+use gestalt3d_datasets::{Dataset, Search};
+use gestalt3d_networks::{Device, DeviceChoice, tune_process};
+
+use crate::{cell::parse_dataset, eval::Eval, project::Project, run::Run, tables};
+
+const EXAMPLES: &str = "\
+Examples:
+  experiments                                          the papers' tables
+  experiments run modelnet10/orion --profile quick     train and score one cell
+  experiments run modelnet10/orion --set gamma=0.25 --set split=validation --variant gamma25
+  experiments eval modelnet10/learned modelnet10 --rotate so3";
+
+/// Trains and scores the networks of the ORION and L-ESF + L-SHOT papers. Without a command, prints
+/// the papers' tables beside our results.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// A folder that holds datasets, searched before datasets/
+    #[arg(long, global = true, env = "GESTALT3D_DATA", value_name = "PATH")]
+    data: Option<PathBuf>,
+    /// Download missing archives from this address instead of their official ones
+    #[arg(long, global = true, env = "GESTALT3D_MIRROR", value_name = "URL")]
+    mirror: Option<String>,
+    /// Where the networks compute
+    #[arg(long, global = true, value_enum, default_value = "auto")]
+    device: DeviceName,
+    /// CPU threads [default: every core]. Use 1 while anything else is running
+    #[arg(long, global = true, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Train and score cells of the tables. A run that was stopped carries on
+    Run(Run),
+    /// Score a trained model, and print each object's prediction
+    Eval(Eval),
+    /// Find a dataset or download it, and print where it is. Exits with 3 if it cannot be had
+    Fetch {
+        #[arg(value_parser = parse_dataset)]
+        dataset: Dataset,
+    },
+    /// Rewrite docs/results.md from the recorded result files
+    Docs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DeviceName {
+    Auto,
+    Cpu,
+    Cuda,
+}
+
+/// What every command works with.
+pub struct Context {
+    /// The checkout's folders.
+    pub project: Project,
+    /// Where datasets are sought.
+    pub search: Search,
+    /// Where the networks compute.
+    pub device: Device,
+}
+
+impl Cli {
+    /// Carries out the command.
+    pub fn execute(self) -> Result<()> {
+        let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let threads = self.threads.map_or(cores, usize::from);
+        tune_process(threads);
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .use_current_thread()
+            .build_global()?;
+
+        let project = Project::find()?;
+        let search = Search {
+            data: self.data,
+            home: project.datasets(),
+            mirror: self.mirror,
+        };
+        let device = Device::find(match self.device {
+            DeviceName::Auto => DeviceChoice::Auto,
+            DeviceName::Cpu => DeviceChoice::Cpu,
+            DeviceName::Cuda => DeviceChoice::Cuda,
+        })?;
+        let context = Context {
+            project,
+            search,
+            device,
+        };
+
+        let out = &mut io::stdout();
+        match self.command {
+            None => write!(out, "{}", tables::for_terminal(&context.project)?)?,
+            Some(Command::Run(run)) => run.execute(&context, out)?,
+            Some(Command::Eval(eval)) => eval.execute(&context, out)?,
+            Some(Command::Docs) => tables::write_page(&context.project)?,
+            Some(Command::Fetch { dataset }) => match context.search.find(dataset)?.path() {
+                Some(path) => writeln!(out, "{}", path.display())?,
+                None => writeln!(out, "{} needs no files", dataset.name())?,
+            },
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,131 @@
+//! Each method's settings in the three profiles.
+
+use clap::ValueEnum;
+use gestalt3d_models::{Design, SetNet, VoxelNet};
+use gestalt3d_networks::{Precision, Training};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    cell::Method,
+    settings::{HeldOut, Sampling, Scoring, Settings},
+};
+
+/// A budget. It fixes the samples seen, not the minutes, so that a run repeats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Profile {
+    /// About two minutes a method
+    Quick,
+    /// What the docs record: under two hours on one core
+    Cpu,
+    /// The papers' sizes, for a GPU
+    Paper,
+}
+
+impl Profile {
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        self.pick("quick", "cpu", "paper")
+    }
+
+    /// The settings of `method` within this budget.
+    pub fn settings(self, method: Method) -> Settings {
+        match method {
+            Method::LEsf | Method::LShot | Method::Learned => self.set_settings(method),
+            _ => self.voxel_settings(method),
+        }
+    }
+
+    fn pick<T>(self, quick: T, cpu: T, paper: T) -> T {
+        match self {
+            Self::Quick => quick,
+            Self::Cpu => cpu,
+            Self::Paper => paper,
+        }
+    }
+
+    fn voxel_settings(self, method: Method) -> Settings {
+        let (mut net, samples) = match method {
+            Method::OrionDeep => (VoxelNet::orion_deep(), self.pick(2_000, 40_000, 3_000_000)),
+            _ => (VoxelNet::orion(), self.pick(32_000, 640_000, 3_000_000)),
+        };
+        net.batch_norm = matches!(method, Method::Orion | Method::OrionDeep);
+        Settings {
+            design: Design::Voxel(net),
+            training: Training {
+                gamma: method.has_orientation().then_some(0.5),
+                ..training(samples, 2e-3)
+            },
+            sampling: Sampling {
+                balance: 0.5,
+                stretch: 0.1,
+                mirror: true,
+                shift: Some(2),
+                training_pairs: None,
+            },
+            scoring: Scoring {
+                split: HeldOut::Test,
+                draws: None,
+            },
+        }
+    }
+
+    fn set_settings(self, method: Method) -> Settings {
+        let narrow = SetNet {
+            points: 4096,
+            pair_widths: vec![32, 64, 64, 256],
+            patch_size: 32,
+            patch_cloud: 1024,
+            point_widths: vec![32, 64],
+            patch_widths: vec![64, 256],
+            batch_norm: false,
+            dropout: 0.3,
+            ..SetNet::paper()
+        };
+        let mut net = self.pick(
+            SetNet {
+                pairs: 1024,
+                ..narrow.clone()
+            },
+            narrow,
+            SetNet::paper(),
+        );
+        let training_pairs = self.pick(512, 1024, net.pairs);
+        match method {
+            Method::LEsf => net.patches = 0,
+            Method::LShot => net.pairs = 0,
+            _ => {}
+        }
+        Settings {
+            sampling: Sampling {
+                balance: 0.5,
+                stretch: 0.2,
+                mirror: true,
+                shift: None,
+                training_pairs: (net.pairs > 0).then_some(training_pairs),
+            },
+            design: Design::Sets(net),
+            training: training(
+                self.pick(48_000, 1_000_000, 2_000_000),
+                self.pick(3e-3, 3e-3, 1e-3),
+            ),
+            scoring: Scoring {
+                split: HeldOut::Test,
+                draws: Some(self.pick(2, 5, 5)),
+            },
+        }
+    }
+}
+
+fn training(samples: u64, learning_rate: f64) -> Training {
+    Training {
+        seed: 0,
+        samples,
+        batch: 32,
+        learning_rate,
+        weight_decay: 0.05,
+        label_smoothing: 0.1,
+        gamma: None,
+        precision: Precision::Auto,
+    }
+}

@@ -1,0 +1,120 @@
+//! A result file: one cell's score, and all that is needed to judge or repeat it.
+
+use std::{collections::BTreeMap, fs, path::Path};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{
+    machine::Hardware, objects::DataCopy, profile::Profile, project::write_atomically,
+    settings::HeldOut,
+};
+
+/// The version of the format that this release writes.
+pub const FORMAT: u64 = 1;
+
+/// The outcome of one run. Scores are in percent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// The format's version.
+    pub format: u64,
+    /// The dataset's name.
+    pub dataset: String,
+    /// The method's name.
+    pub method: String,
+    /// The name that sets this run apart from the cell's main one.
+    pub variant: Option<String>,
+    /// The budget.
+    pub profile: Profile,
+    /// The `--set` changes to the profile.
+    pub changes: Vec<String>,
+    /// The objects that were scored.
+    pub split: HeldOut,
+    /// The cell's figure.
+    pub value: f64,
+    /// What `value` measures.
+    pub metric: String,
+    /// The published figure, where there is one.
+    pub paper: Option<f64>,
+    /// The figure for each training seed.
+    pub seeds: BTreeMap<u64, f64>,
+    /// The accuracy of each rotation or draw alone.
+    pub passes: Vec<f64>,
+    /// Other scores by name.
+    pub secondary: BTreeMap<String, f64>,
+    /// The classes, in the order of `confusion`.
+    pub classes: Vec<String>,
+    /// The predictions behind `value`, counted as `[true class][predicted class]`.
+    pub confusion: Vec<Vec<u64>>,
+    /// The mean training loss over each hundredth of the run.
+    pub loss_curve: Vec<f64>,
+    /// Every setting. Untyped, so that a result outlives changes to the settings.
+    pub settings: Value,
+    /// Trained values in the network.
+    pub parameters: usize,
+    /// Training samples seen.
+    pub samples: u64,
+    /// Minutes of training on the clock.
+    pub minutes: f64,
+    /// Minutes of CPU time in training.
+    pub cpu_minutes: f64,
+    /// The percentage of that CPU time spent on making batches.
+    pub input_share: f64,
+    /// What the run finished on.
+    pub hardware: Hardware,
+    /// The code that it finished on.
+    pub commit: Option<String>,
+    /// Which copy of the data.
+    pub data: DataCopy,
+}
+
+impl Record {
+    /// `method` or `method.variant`: the name of its file among the recorded results.
+    pub fn stem(&self) -> String {
+        match &self.variant {
+            Some(variant) => format!("{}.{variant}", self.method),
+            None => self.method.clone(),
+        }
+    }
+
+    /// Reads a result file. One that is damaged or newer is an error that names it.
+    pub fn read(path: &Path) -> Result<Self> {
+        let attempt = || {
+            let tree: Value = serde_json::from_slice(&fs::read(path)?)?;
+            let format = tree["format"].as_u64().context("not a result file")?;
+            ensure!(
+                format <= FORMAT,
+                "result format {format} needs a newer gestalt3d"
+            );
+            Ok(serde_json::from_value(tree)?)
+        };
+        attempt().with_context(|| path.display().to_string())
+    }
+
+    /// Writes a result file atomically, one field a line.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let tree = serde_json::to_value(self)?;
+        let fields = tree.as_object().into_iter().flatten();
+        let lines: Vec<_> = fields
+            .map(|(key, value)| format!("  \"{key}\": {value}"))
+            .collect();
+        write_atomically(path, |file| writeln!(file, "{{\n{}\n}}", lines.join(",\n")))
+    }
+
+    /// Reads every `.json` file under `folder`, in the order of their paths.
+    pub fn read_all(folder: &Path) -> Result<Vec<Self>> {
+        if !folder.exists() {
+            return Ok(Vec::new());
+        }
+        let mut records = Vec::new();
+        for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy();
+            if name.ends_with(".json") && !name.starts_with('.') {
+                records.push(Self::read(entry.path())?);
+            }
+        }
+        Ok(records)
+    }
+}

@@ -1,0 +1,146 @@
+//! Everything that decides a run's weights and score, and changing it with `--set`.
+
+use std::{collections::BTreeMap, fmt};
+
+use anyhow::{Result, bail};
+use gestalt3d_models::{Design, require_within};
+use gestalt3d_networks::Training;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// A mistake on the command line. The exit status is 2.
+#[derive(Debug)]
+pub struct UsageError(pub String);
+
+impl fmt::Display for UsageError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for UsageError {}
+
+/// A run's settings. Each has a key that is unique across the groups. One that does not apply to
+/// the method is `None`, and is then not a key at all.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// The network and its input.
+    pub design: Design,
+    /// The optimiser and the loss.
+    pub training: Training,
+    /// How training samples are drawn.
+    pub sampling: Sampling,
+    /// How the trained network is scored.
+    pub scoring: Scoring,
+}
+
+/// How training samples are chosen and varied.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sampling {
+    /// 0 draws all objects equally often, and 1 all classes.
+    pub balance: f64,
+    /// Each axis is stretched or shrunk by a factor of up to 1 + this.
+    pub stretch: f64,
+    /// Whether half the samples have left and right swapped.
+    pub mirror: bool,
+    /// The largest shift in the grid, in voxels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shift: Option<i32>,
+    /// Pairs drawn for a training sample.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub training_pairs: Option<usize>,
+}
+
+/// How a trained network is scored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scoring {
+    /// The objects that are scored.
+    pub split: HeldOut,
+    /// Random draws of pairs and patches to average over.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub draws: Option<usize>,
+}
+
+/// The objects that a run does not train on, and is scored on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum HeldOut {
+    /// The official test set.
+    Test,
+    /// The last fifth of each class's training objects. The test set is not used.
+    Validation,
+}
+
+impl Settings {
+    /// Applies `KEY=VALUE` changes, and checks the outcome. A value is JSON or a bare word, and a
+    /// list may leave out its brackets.
+    pub fn with(self, changes: &[String]) -> Result<Self> {
+        let mut settings = self;
+        for change in changes {
+            settings = settings
+                .changed(change)
+                .map_err(|cause| UsageError(format!("--set {change}: {cause}")))?;
+        }
+        settings
+            .validate()
+            .map_err(|cause| UsageError(cause.to_string()))?;
+        Ok(settings)
+    }
+
+    fn changed(&self, change: &str) -> Result<Self> {
+        let Some((key, text)) = change.split_once('=') else {
+            bail!("expected KEY=VALUE")
+        };
+        let mut tree = serde_json::to_value(self)?;
+        let mut slots = leaves(&mut tree);
+        let Some(slot) = slots.remove(key) else {
+            let keys: Vec<_> = slots.into_keys().collect();
+            bail!(
+                "unknown key `{key}`; this method's keys are {}",
+                keys.join(", ")
+            );
+        };
+        let bare_list = slot.is_array() && !text.starts_with('[');
+        let json = if bare_list {
+            format!("[{text}]")
+        } else {
+            text.to_owned()
+        };
+        *slot = serde_json::from_str(&json)
+            .ok()
+            .filter(|v: &Value| !v.is_null())
+            .unwrap_or(text.into());
+        Ok(serde_json::from_value(tree)?)
+    }
+
+    fn validate(&self) -> Result<()> {
+        self.design.validate()?;
+        self.training.validate()?;
+        require_within("balance", self.sampling.balance, 0.0..=1.0)?;
+        require_within("stretch", self.sampling.stretch, 0.0..=3.0)?;
+        require_within("shift", self.sampling.shift.unwrap_or(0), 0..=2)?;
+        require_within(
+            "training_pairs",
+            self.sampling.training_pairs.unwrap_or(1),
+            1..=100_000,
+        )?;
+        Ok(require_within(
+            "draws",
+            self.scoring.draws.unwrap_or(1),
+            1..=1000,
+        )?)
+    }
+}
+
+/// Every value of a tree of settings that is not itself a group, by key.
+pub fn leaves(tree: &mut Value) -> BTreeMap<String, &mut Value> {
+    let mut found = BTreeMap::new();
+    for (key, value) in tree.as_object_mut().into_iter().flatten() {
+        if value.is_object() {
+            found.extend(leaves(value));
+        } else {
+            found.insert(key.clone(), value);
+        }
+    }
+    found
+}

@@ -1,0 +1,87 @@
+//! The training loop.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use cpu_time::ProcessTime;
+use gestalt3d_datasets::Progress;
+use gestalt3d_models::{Architecture, Arrays};
+use gestalt3d_networks::{Device, Trainer};
+
+use crate::{
+    checkpoint::{Checkpoint, History},
+    feed::Feed,
+    objects::Labelled,
+    settings::Settings,
+};
+
+/// One network to train.
+pub struct Job<'a> {
+    /// Its name in the progress bar.
+    pub name: &'a str,
+    /// The network.
+    pub architecture: &'a Architecture,
+    /// How it is trained.
+    pub settings: &'a Settings,
+    /// What it is trained on.
+    pub objects: &'a [Labelled],
+    /// Where its state is kept.
+    pub checkpoint: &'a Checkpoint,
+    /// The time between checkpoints.
+    pub interval: Duration,
+    /// Where it computes.
+    pub device: Device,
+}
+
+impl Job<'_> {
+    /// Trains to the last step, from the checkpoint if there is one, and gives the final weights.
+    pub fn train(&self) -> Result<(Arrays, History)> {
+        let (mut trainer, mut history) = self.start()?;
+        let steps = self.settings.training.steps();
+        let mut feed = Feed::new(self.objects, self.settings)?;
+        let progress = Progress::new(self.name, history.steps, steps);
+        let (mut clock, mut cpu) = (Instant::now(), ProcessTime::now());
+
+        let (mut batch, mut labels) = feed.batch(history.steps)?;
+        for step in history.steps..steps {
+            let loss = trainer.step(&batch, &labels)?;
+            // A GPU works on this step while the next batch is made.
+            (batch, labels) = feed.batch(step + 1)?;
+            let mean = history.note(loss.value()?, steps);
+            progress.note(format!("(loss {mean:.3})"));
+            progress.set(history.steps);
+
+            if clock.elapsed() >= self.interval || history.steps == steps {
+                history.seconds += clock.elapsed().as_secs_f64();
+                history.cpu_seconds += cpu.elapsed().as_secs_f64();
+                history.input_seconds += std::mem::take(&mut feed.busy).as_secs_f64();
+                (clock, cpu) = (Instant::now(), ProcessTime::now());
+                let state = trainer
+                    .state()
+                    .with_context(|| format!("diverged by step {}", step + 1))?;
+                self.checkpoint.save(&history, &state)?;
+            }
+        }
+        Ok((trainer.weights()?, history))
+    }
+
+    fn start(&self) -> Result<(Trainer, History)> {
+        let (architecture, training) = (self.architecture.clone(), self.settings.training.clone());
+        let Some((history, state)) = self.checkpoint.load()? else {
+            return Ok((
+                Trainer::new(architecture, training, self.device)?,
+                History::default(),
+            ));
+        };
+        eprintln!(
+            "{}: resuming after step {} of {}",
+            self.name,
+            history.steps,
+            training.steps()
+        );
+        Ok((
+            Trainer::resume(architecture, training, self.device, &state, history.steps)?,
+            history,
+        ))
+    }
+}

@@ -1,0 +1,169 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Arrays, Batch, Design, Error, Ops, Parameter, Result, parameters::Tracer, require_within,
+};
+
+const MAX_PARAMETERS: usize = 200_000_000;
+
+/// A network's logits for a batch.
+pub struct Scores<T> {
+    /// `[batch, classes]`.
+    pub classes: T,
+    /// `[batch, orientation outputs]`, from a network that has them.
+    pub orientations: Option<T>,
+}
+
+/// A valid [`Design`] with its outputs: a whole network, written once for every back end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct Architecture {
+    design: Design,
+    classes: Vec<String>,
+    orientations: Vec<usize>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    design: Design,
+    classes: Vec<String>,
+    orientations: Vec<usize>,
+}
+
+impl TryFrom<Unchecked> for Architecture {
+    type Error = Error;
+
+    fn try_from(stored: Unchecked) -> Result<Self> {
+        Self::new(stored.design, stored.classes, stored.orientations)
+    }
+}
+
+impl Architecture {
+    /// `orientations` gives each class's number of orientation outputs, or is empty for none.
+    pub fn new(design: Design, classes: Vec<String>, orientations: Vec<usize>) -> Result<Self> {
+        design.validate()?;
+        require_within("classes", classes.len(), 2..=100_000)?;
+        if !orientations.is_empty() && orientations.len() != classes.len() {
+            let problem = format!(
+                "has {} counts for {} classes",
+                orientations.len(),
+                classes.len()
+            );
+            return Err(Error::Setting {
+                key: "orientations",
+                problem,
+            });
+        }
+        let rotations = design.rotations();
+        if let Some(count) = orientations
+            .iter()
+            .find(|&&count| !rotations.is_multiple_of(count))
+        {
+            let problem = format!("is {rotations}, which {count} orientations do not divide");
+            return Err(Error::Setting {
+                key: "rotations",
+                problem,
+            });
+        }
+        let architecture = Self {
+            design,
+            classes,
+            orientations,
+        };
+        require_within(
+            "parameters",
+            architecture.parameter_count(),
+            1..=MAX_PARAMETERS,
+        )?;
+        Ok(architecture)
+    }
+
+    /// The input settings and layer sizes.
+    pub fn design(&self) -> &Design {
+        &self.design
+    }
+
+    /// The class of each score.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// The orientation output for an object of `class` turned by `rotation` steps from its class's
+    /// common heading. `None` without orientation outputs, or for a class that does not exist.
+    pub fn orientation_label(&self, class: usize, rotation: usize) -> Option<usize> {
+        let count = self.orientations.get(class)?;
+        Some(self.orientations[..class].iter().sum::<usize>() + rotation % count)
+    }
+
+    /// The first half of the network: each object's pooled vector, `[batch, features]`.
+    ///
+    /// `batch` must come from this design's [`Design::input`], and hold at least one object.
+    pub fn encode<O: Ops>(&self, ops: &mut O, batch: &Batch) -> O::Tensor {
+        match &self.design {
+            Design::Voxel(net) => net.encode(ops, batch),
+            Design::Sets(net) => net.encode(ops, batch),
+        }
+    }
+
+    /// The second half: pooled vectors to logits.
+    pub fn classify<O: Ops>(&self, ops: &mut O, encoding: &O::Tensor) -> Scores<O::Tensor> {
+        let hidden = match &self.design {
+            Design::Voxel(net) => net.hidden(ops, encoding),
+            Design::Sets(net) => net.hidden(ops, encoding),
+        };
+        let outputs: usize = self.orientations.iter().sum();
+        Scores {
+            classes: ops.linear("classes", &hidden, self.classes.len(), true),
+            orientations: (outputs > 0).then(|| ops.linear("orientations", &hidden, outputs, true)),
+        }
+    }
+
+    /// Both halves.
+    pub fn forward<O: Ops>(&self, ops: &mut O, batch: &Batch) -> Scores<O::Tensor> {
+        let encoding = self.encode(ops, batch);
+        self.classify(ops, &encoding)
+    }
+
+    /// Every tensor that the network needs, in the order of use.
+    pub fn parameters(&self) -> Vec<Parameter> {
+        let mut tracer = Tracer::default();
+        self.forward(
+            &mut tracer,
+            &Batch {
+                size: 1,
+                ..Batch::default()
+            },
+        );
+        tracer.0
+    }
+
+    /// The number of trained values.
+    pub fn parameter_count(&self) -> usize {
+        let trained = self
+            .parameters()
+            .into_iter()
+            .filter(|p| p.role.is_trained());
+        trained.map(|p| p.shape.iter().product::<usize>()).sum()
+    }
+
+    /// Refuses `weights` that lack a parameter, misshape one, or hold a value that is not finite.
+    pub fn check(&self, weights: &Arrays) -> Result<()> {
+        for Parameter { name, shape, .. } in self.parameters() {
+            let problem = match weights.get(&name) {
+                None => "is missing".to_owned(),
+                Some(array) if array.shape != shape => {
+                    format!("has shape {:?}, not {shape:?}", array.shape)
+                }
+                Some(array) if array.values.len() != shape.iter().product::<usize>() => {
+                    format!("has {} values for shape {shape:?}", array.values.len())
+                }
+                Some(array) if !array.values.iter().all(|value| value.is_finite()) => {
+                    "holds a value that is not finite".to_owned()
+                }
+                Some(_) => continue,
+            };
+            return Err(Error::Weights { name, problem });
+        }
+        Ok(())
+    }
+}

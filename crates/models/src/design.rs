@@ -1,0 +1,51 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Result, SetNet, VoxelNet, require_within};
+
+/// A family of network with its input settings and layer sizes: all of a model but its classes and
+/// weights.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Design {
+    /// VoxNet and ORION.
+    Voxel(VoxelNet),
+    /// L-ESF, L-SHOT, and both joined.
+    Sets(SetNet),
+}
+
+impl Design {
+    /// Refuses settings that are out of range.
+    pub fn validate(&self) -> Result<()> {
+        require_within("points", self.points(), 16..=1_000_000)?;
+        match self {
+            Self::Voxel(net) => net.validate(),
+            Self::Sets(net) => net.validate(),
+        }
+    }
+
+    /// The most points that a prepared object has.
+    pub fn points(&self) -> usize {
+        match self {
+            Self::Voxel(net) => net.points,
+            Self::Sets(net) => net.points,
+        }
+    }
+
+    /// The neighbours behind a normal, where the input needs normals.
+    ///
+    /// With [`Self::points`], this is all that [`Self::prepare`] depends on.
+    pub fn neighbors(&self) -> Option<usize> {
+        match self {
+            Self::Voxel(_) => None,
+            Self::Sets(net) => Some(net.neighbors),
+        }
+    }
+
+    /// The turns about z that the network votes over: 1 where it is rotation-invariant.
+    pub fn rotations(&self) -> usize {
+        match self {
+            Self::Voxel(net) => net.rotations,
+            Self::Sets(_) => 1,
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! What each gestalt3d model eats, its architecture and its weights file. No libtorch.
+//!
+//! Data flows one way: a shape becomes a [`Prepared`] cloud ([`Design::prepare`]), a cloud becomes
+//! a [`Batch`] of network input ([`Design::input`]), and an [`Architecture`] turns that into scores
+//! on any back end that implements [`Ops`].
+//!
+//! ```
+//! use gestalt3d_models::{Architecture, Design, VoxelNet};
+//!
+//! let classes = vec!["chair".to_owned(), "table".to_owned()];
+//! let orion = Architecture::new(Design::Voxel(VoxelNet::orion()), classes, vec![12, 3])?;
+//! assert_eq!(orion.orientation_label(1, 7), Some(12 + 7 % 3));
+//! println!("{} parameters", orion.parameter_count());
+//! # Ok::<(), gestalt3d_models::Error>(())
+//! ```
+
+mod architecture;
+mod design;
+mod error;
+mod input;
+mod model;
+mod ops;
+mod parameters;
+mod seed;
+mod set_net;
+mod tensor_file;
+mod voxel_net;
+
+pub use architecture::{Architecture, Scores};
+pub use design::Design;
+pub use error::{Error, Result, require_within};
+pub use input::{Batch, Prepared, View};
+pub use model::{Model, Provenance};
+pub use ops::{Ops, Pooled};
+pub use parameters::{Parameter, Role};
+pub use seed::random_stream;
+pub use set_net::SetNet;
+pub use tensor_file::{Array, Arrays, Format};
+pub use voxel_net::VoxelNet;

@@ -1,0 +1,83 @@
+/// The maximum over each set's members, and the members that decided it.
+pub struct Pooled<T> {
+    /// `[sets, channels]`.
+    pub values: T,
+    /// For each maximum taken on the way, the index of the winning member: `[sets, channels]`.
+    pub winners: Vec<T>,
+}
+
+/// The tensor operations that the architectures are written in.
+///
+/// Tensors are row-major with channels last. A back end finds a layer's parameters by the layer's
+/// `name`; [`Architecture::parameters`](crate::Architecture::parameters) lists them.
+pub trait Ops: Sized {
+    /// The back end's tensor.
+    type Tensor;
+
+    /// A tensor of `values`.
+    fn floats(&mut self, values: &[f32], shape: &[usize]) -> Self::Tensor;
+
+    /// A tensor of `values`, with 0..=255 mapped to 0..=1.
+    fn fractions(&mut self, values: &[u8], shape: &[usize]) -> Self::Tensor;
+
+    /// The length of each axis.
+    fn shape(&self, x: &Self::Tensor) -> Vec<usize>;
+
+    /// The same values in another shape.
+    fn reshape(&mut self, x: Self::Tensor, shape: &[usize]) -> Self::Tensor;
+
+    /// Joins tensors along their channels.
+    fn concatenate(&mut self, parts: &[Self::Tensor]) -> Self::Tensor;
+
+    /// Maps the channels to `outputs` by `name.weight` (`[outputs, channels]`) and, with `bias`,
+    /// adds `name.bias`.
+    fn linear(&mut self, name: &str, x: &Self::Tensor, outputs: usize, bias: bool) -> Self::Tensor;
+
+    /// Correlates `[batch, x, y, z, channels]` with `name.weight`
+    /// (`[filters, kernel, kernel, kernel, channels]`), unpadded, and with `bias` adds `name.bias`.
+    fn convolve(
+        &mut self,
+        name: &str,
+        x: &Self::Tensor,
+        filters: usize,
+        kernel: usize,
+        stride: usize,
+        bias: bool,
+    ) -> Self::Tensor;
+
+    /// Batch normalisation of each channel, by `name.scale`, `name.shift` and, outside training,
+    /// `name.mean` and `name.variance`. Its epsilon is 1e-5.
+    fn normalize(&mut self, name: &str, x: Self::Tensor) -> Self::Tensor;
+
+    /// Multiplies negative values by `slope`: ReLU at 0.
+    fn rectify(&mut self, x: Self::Tensor, slope: f64) -> Self::Tensor;
+
+    /// The maximum of each 2³ block of `[batch, x, y, z, channels]`. An odd last layer is dropped.
+    fn max_pool(&mut self, x: &Self::Tensor) -> Self::Tensor;
+
+    /// The maximum over the members of `[sets, members, channels]`, and its indices.
+    fn max(&mut self, x: &Self::Tensor) -> (Self::Tensor, Self::Tensor);
+
+    /// Subtracts `name.share` (`[channels]`) times its set's `maximum` from every member.
+    fn subtract_share(
+        &mut self,
+        name: &str,
+        x: &Self::Tensor,
+        maximum: &Self::Tensor,
+    ) -> Self::Tensor;
+
+    /// In training, zeroes a `rate` of the values and scales up the rest.
+    fn dropout(&mut self, _name: &str, x: Self::Tensor, _rate: f64) -> Self::Tensor {
+        x
+    }
+
+    /// Runs a `network` whose result depends only on the `members` that it reports as winners.
+    /// A back end that trains may find those first, and differentiate them alone.
+    fn pool_winners(
+        &mut self,
+        members: &Self::Tensor,
+        network: impl Fn(&mut Self, &Self::Tensor) -> Pooled<Self::Tensor>,
+    ) -> Self::Tensor {
+        network(self, members).values
+    }
+}

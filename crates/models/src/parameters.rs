@@ -1,0 +1,137 @@
+//! Lists an architecture's parameters by running it on shapes alone.
+
+use crate::Ops;
+
+/// What a parameter does, which settles how it starts and whether it is trained.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A matrix or a bank of filters. The first axis is the outputs.
+    Weight,
+    /// A trained vector that starts at 0.
+    Offset,
+    /// A trained vector that starts at 1.
+    Gain,
+    /// A running mean of batch normalisation.
+    Mean,
+    /// A running variance of batch normalisation.
+    Variance,
+}
+
+impl Role {
+    /// Whether gradients change the parameter.
+    pub fn is_trained(self) -> bool {
+        !matches!(self, Self::Mean | Self::Variance)
+    }
+}
+
+/// One named tensor of an architecture.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// Its name in a weights file.
+    pub name: String,
+    /// The length of each axis.
+    pub shape: Vec<usize>,
+    /// What it does.
+    pub role: Role,
+}
+
+/// A back end whose tensors are shapes, and which notes each parameter that it is asked for.
+#[derive(Default)]
+pub(crate) struct Tracer(pub Vec<Parameter>);
+
+impl Tracer {
+    fn note(&mut self, layer: &str, part: &str, shape: &[usize], role: Role) {
+        self.0.push(Parameter {
+            name: format!("{layer}.{part}"),
+            shape: shape.to_vec(),
+            role,
+        });
+    }
+
+    fn note_weight(&mut self, layer: &str, shape: &[usize], bias: bool) {
+        self.note(layer, "weight", shape, Role::Weight);
+        if bias {
+            self.note(layer, "bias", &shape[..1], Role::Offset);
+        }
+    }
+}
+
+fn channels(shape: &[usize]) -> usize {
+    shape[shape.len() - 1]
+}
+
+fn with_channels(shape: &[usize], channels: usize) -> Vec<usize> {
+    [&shape[..shape.len() - 1], &[channels]].concat()
+}
+
+impl Ops for Tracer {
+    type Tensor = Vec<usize>;
+
+    fn floats(&mut self, _: &[f32], shape: &[usize]) -> Vec<usize> {
+        shape.to_vec()
+    }
+
+    fn fractions(&mut self, _: &[u8], shape: &[usize]) -> Vec<usize> {
+        shape.to_vec()
+    }
+
+    fn shape(&self, x: &Vec<usize>) -> Vec<usize> {
+        x.clone()
+    }
+
+    fn reshape(&mut self, _: Vec<usize>, shape: &[usize]) -> Vec<usize> {
+        shape.to_vec()
+    }
+
+    fn concatenate(&mut self, parts: &[Vec<usize>]) -> Vec<usize> {
+        with_channels(&parts[0], parts.iter().map(|part| channels(part)).sum())
+    }
+
+    fn linear(&mut self, name: &str, x: &Vec<usize>, outputs: usize, bias: bool) -> Vec<usize> {
+        self.note_weight(name, &[outputs, channels(x)], bias);
+        with_channels(x, outputs)
+    }
+
+    fn convolve(
+        &mut self,
+        name: &str,
+        x: &Vec<usize>,
+        filters: usize,
+        kernel: usize,
+        stride: usize,
+        bias: bool,
+    ) -> Vec<usize> {
+        self.note_weight(name, &[filters, kernel, kernel, kernel, channels(x)], bias);
+        let side = (x[1] - kernel) / stride + 1;
+        vec![x[0], side, side, side, filters]
+    }
+
+    fn normalize(&mut self, name: &str, x: Vec<usize>) -> Vec<usize> {
+        for (part, role) in [
+            ("scale", Role::Gain),
+            ("shift", Role::Offset),
+            ("mean", Role::Mean),
+            ("variance", Role::Variance),
+        ] {
+            self.note(name, part, &[channels(&x)], role);
+        }
+        x
+    }
+
+    fn rectify(&mut self, x: Vec<usize>, _: f64) -> Vec<usize> {
+        x
+    }
+
+    fn max_pool(&mut self, x: &Vec<usize>) -> Vec<usize> {
+        vec![x[0], x[1] / 2, x[2] / 2, x[3] / 2, x[4]]
+    }
+
+    fn max(&mut self, x: &Vec<usize>) -> (Vec<usize>, Vec<usize>) {
+        (vec![x[0], x[2]], vec![x[0], x[2]])
+    }
+
+    fn subtract_share(&mut self, name: &str, x: &Vec<usize>, _: &Vec<usize>) -> Vec<usize> {
+        self.note(name, "share", &[channels(x)], Role::Offset);
+        x.clone()
+    }
+}

@@ -1,0 +1,206 @@
+//! The container of models and checkpoints: safetensors with a versioned JSON header.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    fs::{self, File},
+    io::{Read, Write},
+    path::Path,
+};
+
+use atomic_write_file::AtomicWriteFile;
+use half::f16;
+use safetensors::{Dtype, SafeTensors, tensor::TensorView};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::{Error, Result};
+
+/// The one metadata key. Several would be written in no fixed order.
+const KEY: &str = "gestalt3d";
+const MAX_BYTES: u64 = 4 << 30;
+
+/// A row-major tensor in memory.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Array {
+    /// The length of each axis.
+    pub shape: Vec<usize>,
+    /// The values.
+    pub values: Vec<f32>,
+}
+
+/// Tensors by name.
+pub type Arrays = BTreeMap<String, Array>;
+
+/// A kind of tensor file, at the version that this release writes.
+#[derive(Clone, Copy, Debug)]
+pub struct Format {
+    /// Tells one kind of file from another, and names it in errors.
+    pub kind: &'static str,
+    /// Files of a higher version are refused.
+    pub version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Envelope {
+    kind: String,
+    version: u32,
+    /// CRC-32 of the tensors' bytes, in the order of their names.
+    #[serde(default)]
+    crc32: u32,
+    #[serde(default)]
+    header: Value,
+}
+
+impl Format {
+    /// Writes `header` and `arrays` atomically. An array is stored in f16 where that loses nothing.
+    pub fn write(self, path: &Path, header: &impl Serialize, arrays: &Arrays) -> Result<()> {
+        let bytes = self.encode(header, arrays).map_err(|cause| Error::File {
+            path: path.into(),
+            problem: cause.to_string(),
+        })?;
+        AtomicWriteFile::open(path)
+            .and_then(|mut file| file.write_all(&bytes).and_then(|()| file.commit()))
+            .map_err(|cause| Error::Io {
+                path: path.into(),
+                cause,
+            })
+    }
+
+    /// Reads a file of this kind. One that is damaged, foreign or newer is an error that says so.
+    pub fn read<H: DeserializeOwned>(self, path: &Path) -> Result<(H, Arrays)> {
+        let invalid = |problem| Error::File {
+            path: path.into(),
+            problem,
+        };
+        let io = |cause| Error::Io {
+            path: path.into(),
+            cause,
+        };
+        if fs::metadata(path).map_err(io)?.len() > MAX_BYTES {
+            return Err(invalid(format!(
+                "over 4 GiB, too large for a gestalt3d {}",
+                self.kind
+            )));
+        }
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
+            .map_err(io)?;
+        self.decode(&bytes).map_err(invalid)
+    }
+
+    fn encode(
+        self,
+        header: &impl Serialize,
+        arrays: &Arrays,
+    ) -> std::result::Result<Vec<u8>, Box<dyn std::error::Error>> {
+        let stored: Vec<_> = arrays
+            .values()
+            .map(|array| to_bytes(&array.values))
+            .collect();
+        let mut crc = crc32fast::Hasher::new();
+        let mut views = Vec::new();
+        for ((name, array), (dtype, bytes)) in arrays.iter().zip(&stored) {
+            crc.update(bytes);
+            views.push((name, TensorView::new(*dtype, array.shape.clone(), bytes)?));
+        }
+        let envelope = Envelope {
+            kind: self.kind.into(),
+            version: self.version,
+            crc32: crc.finalize(),
+            header: serde_json::to_value(header)?,
+        };
+        let metadata = HashMap::from([(KEY.to_owned(), serde_json::to_string(&envelope)?)]);
+        Ok(safetensors::serialize(views, Some(metadata))?)
+    }
+
+    fn decode<H: DeserializeOwned>(self, bytes: &[u8]) -> std::result::Result<(H, Arrays), String> {
+        let Self { kind, version } = self;
+        let damaged =
+            |cause: &dyn std::fmt::Display| format!("damaged, or not a gestalt3d {kind}: {cause}");
+        let (_, index) = SafeTensors::read_metadata(bytes).map_err(|cause| damaged(&cause))?;
+        let text = index
+            .metadata()
+            .as_ref()
+            .and_then(|metadata| metadata.get(KEY));
+        let text = text.ok_or(format!("a safetensors file, but not a gestalt3d {kind}"))?;
+        let envelope: Envelope = serde_json::from_str(text).map_err(|cause| damaged(&cause))?;
+        if envelope.kind != kind {
+            return Err(format!("a gestalt3d {}, not a {kind}", envelope.kind));
+        }
+        if envelope.version > version {
+            let found = envelope.version;
+            return Err(format!(
+                "{kind} format {found} needs a newer gestalt3d; this one reads up to {version}"
+            ));
+        }
+
+        let tensors = SafeTensors::deserialize(bytes).map_err(|cause| damaged(&cause))?;
+        let mut crc = crc32fast::Hasher::new();
+        let mut arrays = Arrays::new();
+        for (name, view) in tensors.iter().collect::<BTreeMap<_, _>>() {
+            crc.update(view.data());
+            let values = from_bytes(&view).ok_or_else(|| damaged(&"a tensor is not f32 or f16"))?;
+            arrays.insert(
+                name.into(),
+                Array {
+                    shape: view.shape().to_vec(),
+                    values,
+                },
+            );
+        }
+        if crc.finalize() != envelope.crc32 {
+            return Err("damaged: its tensors do not match their checksum".into());
+        }
+        Ok((
+            serde_json::from_value(envelope.header).map_err(|cause| damaged(&cause))?,
+            arrays,
+        ))
+    }
+}
+
+fn to_bytes(values: &[f32]) -> (Dtype, Vec<u8>) {
+    if values
+        .iter()
+        .all(|&value| f16::from_f32(value).to_f32() == value)
+    {
+        (
+            Dtype::F16,
+            values
+                .iter()
+                .flat_map(|&value| f16::from_f32(value).to_le_bytes())
+                .collect(),
+        )
+    } else {
+        (
+            Dtype::F32,
+            values
+                .iter()
+                .flat_map(|value| value.to_le_bytes())
+                .collect(),
+        )
+    }
+}
+
+fn from_bytes(view: &TensorView) -> Option<Vec<f32>> {
+    let bytes = view.data();
+    match view.dtype() {
+        Dtype::F32 => Some(
+            bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&b| f32::from_le_bytes(b))
+                .collect(),
+        ),
+        Dtype::F16 => Some(
+            bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&b| f16::from_le_bytes(b).to_f32())
+                .collect(),
+        ),
+        _ => None,
+    }
+}

@@ -1,0 +1,122 @@
+//! VoxNet and ORION: convolutions over a 32³ occupancy grid.
+
+use gestalt3d_geometry::VoxelGrid;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Batch, Error, Ops, Result,
+    error::{require_widths, require_within},
+};
+
+const LEAK: f64 = 0.1;
+
+/// The input and layers of a voxel network.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VoxelNet {
+    /// Points sampled from a mesh, or the most kept from a cloud, to fill the grid.
+    pub points: usize,
+    /// Whether a voxel holds a density instead of 0 or 1.
+    pub continuous: bool,
+    /// Equal steps of a full turn about z, used in training and in voting.
+    pub rotations: usize,
+    /// Filters of each convolution.
+    pub filters: Vec<usize>,
+    /// Side of the first convolution, which has stride 2. The others are 3³ with stride 1.
+    pub first_kernel: usize,
+    /// Whether batch normalisation follows each convolution.
+    pub batch_norm: bool,
+    /// Width of the dense layer.
+    pub hidden: usize,
+    /// Dropout after each convolution, then after the dense layer.
+    pub dropout: Vec<f64>,
+}
+
+impl VoxelNet {
+    /// ORION's two convolutions. VoxNet is this without batch normalisation.
+    pub fn orion() -> Self {
+        Self {
+            points: 16_384,
+            continuous: false,
+            rotations: 12,
+            filters: vec![32, 32],
+            first_kernel: 5,
+            batch_norm: true,
+            hidden: 128,
+            dropout: vec![0.2, 0.3, 0.4],
+        }
+    }
+
+    /// ORION's four convolutions.
+    pub fn orion_deep() -> Self {
+        Self {
+            filters: vec![32, 64, 128, 256],
+            first_kernel: 3,
+            dropout: vec![0.2, 0.3, 0.4, 0.6, 0.4],
+            ..Self::orion()
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        require_within("rotations", self.rotations, 1..=360)?;
+        require_within("first_kernel", self.first_kernel, 1..=15)?;
+        require_within("hidden", self.hidden, 1..=8192)?;
+        require_widths("filters", &self.filters)?;
+        let layers = self.filters.len();
+        let side = (VoxelGrid::SIDE - self.first_kernel) / 2 + 1;
+        if layers > side / 2 {
+            let problem = format!(
+                "lists {layers} convolutions, but the grid fits {}",
+                side / 2
+            );
+            return Err(Error::Setting {
+                key: "filters",
+                problem,
+            });
+        }
+        if self.dropout.len() != layers + 1 {
+            let problem = format!(
+                "must list {} rates: one a convolution, and one more",
+                layers + 1
+            );
+            return Err(Error::Setting {
+                key: "dropout",
+                problem,
+            });
+        }
+        self.dropout
+            .iter()
+            .try_for_each(|&rate| require_within("dropout", rate, 0.0..=0.95))
+    }
+
+    pub(crate) fn encode<O: Ops>(&self, ops: &mut O, batch: &Batch) -> O::Tensor {
+        let side = VoxelGrid::SIDE;
+        let mut x = ops.fractions(&batch.cells, &[batch.size, side, side, side, 1]);
+        for (layer, &filters) in self.filters.iter().enumerate() {
+            let name = format!("conv{layer}");
+            let (kernel, stride) = if layer == 0 {
+                (self.first_kernel, 2)
+            } else {
+                (3, 1)
+            };
+            x = ops.convolve(&name, &x, filters, kernel, stride, !self.batch_norm);
+            if self.batch_norm {
+                x = ops.normalize(&name, x);
+            }
+            // Pooling commutes with the rectifier, which then has an eighth of the work.
+            if layer + 1 == self.filters.len() {
+                x = ops.max_pool(&x);
+            }
+            x = ops.rectify(x, LEAK);
+            x = ops.dropout(&name, x, self.dropout[layer]);
+        }
+        let features = ops.shape(&x)[1..].iter().product();
+        ops.reshape(x, &[batch.size, features])
+    }
+
+    pub(crate) fn hidden<O: Ops>(&self, ops: &mut O, encoding: &O::Tensor) -> O::Tensor {
+        let x = ops.linear("dense", encoding, self.hidden, true);
+        let x = ops.rectify(x, 0.0);
+        ops.dropout("dense", x, self.dropout[self.filters.len()])
+    }
+}

@@ -1,0 +1,171 @@
+//! The architectures' tensor operations on libtorch.
+
+use gestalt3d_models::{Ops, Pooled};
+use tch::{Kind, Tensor};
+
+use crate::{
+    Device,
+    dropout::Masks,
+    weights::{self, Tensors, dimensions},
+    winners,
+};
+
+/// Below this many members a set, finding the winners first costs more than it saves.
+const MIN_MEMBERS_FOR_WINNERS: i64 = 256;
+const STATISTICS_MOMENTUM: f64 = 0.05;
+
+/// libtorch puts channels second. Viewing our tensors that way gives its channels-last layout, in
+/// which convolution and pooling are fastest, with no copy.
+const CHANNELS_SECOND: [i64; 5] = [0, 4, 1, 2, 3];
+const CHANNELS_LAST: [i64; 5] = [0, 2, 3, 4, 1];
+
+/// One pass over one batch.
+pub(crate) struct Backend<'a> {
+    pub weights: &'a Tensors,
+    pub device: Device,
+    /// The activations' number format.
+    pub kind: Kind,
+    /// In training, the dropout masks and the step's number.
+    pub training: Option<(&'a mut Masks, u64)>,
+}
+
+impl Backend<'_> {
+    fn master(&self, layer: &str, part: &str) -> &Tensor {
+        &self.weights[&format!("{layer}.{part}")]
+    }
+
+    /// Autocast does nothing on a CPU, so each use casts by hand. Gradients reach the f32 master.
+    fn cast(&self, layer: &str, part: &str) -> Tensor {
+        self.master(layer, part).to_kind(self.kind)
+    }
+
+    fn upload(&self, values: Tensor, shape: &[usize]) -> Tensor {
+        values
+            .to_device(self.device.0)
+            .to_kind(self.kind)
+            .reshape(dimensions(shape))
+    }
+}
+
+impl Ops for Backend<'_> {
+    type Tensor = Tensor;
+
+    fn floats(&mut self, values: &[f32], shape: &[usize]) -> Tensor {
+        self.upload(Tensor::from_slice(values), shape)
+    }
+
+    fn fractions(&mut self, values: &[u8], shape: &[usize]) -> Tensor {
+        self.upload(Tensor::from_slice(values), shape)
+            .g_div_scalar_(255.0)
+    }
+
+    fn shape(&self, x: &Tensor) -> Vec<usize> {
+        weights::shape(x)
+    }
+
+    fn reshape(&mut self, x: Tensor, shape: &[usize]) -> Tensor {
+        x.reshape(dimensions(shape))
+    }
+
+    fn concatenate(&mut self, parts: &[Tensor]) -> Tensor {
+        Tensor::cat(parts, -1)
+    }
+
+    fn linear(&mut self, name: &str, x: &Tensor, _: usize, bias: bool) -> Tensor {
+        x.linear(
+            &self.cast(name, "weight"),
+            bias.then(|| self.cast(name, "bias")),
+        )
+    }
+
+    fn convolve(
+        &mut self,
+        name: &str,
+        x: &Tensor,
+        _: usize,
+        _: usize,
+        stride: usize,
+        bias: bool,
+    ) -> Tensor {
+        let filters = self.cast(name, "weight").permute(CHANNELS_SECOND);
+        let bias = bias.then(|| self.cast(name, "bias"));
+        x.permute(CHANNELS_SECOND)
+            .conv3d(&filters, bias, [stride as i64; 3], [0; 3], [1; 3], 1)
+            .permute(CHANNELS_LAST)
+    }
+
+    fn normalize(&mut self, name: &str, x: Tensor) -> Tensor {
+        let [scale, shift, mean, variance] =
+            ["scale", "shift", "mean", "variance"].map(|part| Some(self.master(name, part)));
+        let training = self.training.is_some();
+        x.flatten(0, -2)
+            .batch_norm(
+                scale,
+                shift,
+                mean,
+                variance,
+                training,
+                STATISTICS_MOMENTUM,
+                1e-5,
+                true,
+            )
+            .view_as(&x)
+    }
+
+    fn rectify(&mut self, mut x: Tensor, slope: f64) -> Tensor {
+        if slope != 0.0 {
+            // tch's `leaky_relu` takes no slope. The backward kernel does: it scales its argument
+            // where `self` is negative, and is itself differentiable.
+            return x.detach().leaky_relu_backward(&x, slope, false);
+        }
+        // Changing a view in place makes autograd copy its whole base.
+        if x.requires_grad() {
+            x.relu()
+        } else {
+            x.relu_()
+        }
+    }
+
+    fn max_pool(&mut self, x: &Tensor) -> Tensor {
+        x.permute(CHANNELS_SECOND)
+            .max_pool3d([2; 3], [2; 3], [0; 3], [1; 3], false)
+            .permute(CHANNELS_LAST)
+    }
+
+    fn max(&mut self, x: &Tensor) -> (Tensor, Tensor) {
+        if self.device != Device::CPU {
+            return x.max_dim(1, false);
+        }
+        // On a CPU, pooling is vectorised across channels and `max_dim` is not.
+        let image = x.unsqueeze(1).permute([0, 3, 1, 2]);
+        let window = [1, x.size()[1]];
+        let (values, indices) =
+            image.max_pool2d_with_indices(window, window, [0; 2], [1; 2], false);
+        let flat = |pooled: Tensor| pooled.permute([0, 2, 3, 1]).flatten(1, -1);
+        (flat(values), flat(indices))
+    }
+
+    fn subtract_share(&mut self, name: &str, x: &Tensor, maximum: &Tensor) -> Tensor {
+        // Adding spares the backward pass a negation of the whole gradient.
+        x + (maximum * self.cast(name, "share").neg()).unsqueeze(1)
+    }
+
+    fn dropout(&mut self, name: &str, x: Tensor, rate: f64) -> Tensor {
+        match &mut self.training {
+            Some((masks, step)) if rate > 0.0 => masks.mask(name, &x, rate, *step) * x,
+            _ => x,
+        }
+    }
+
+    fn pool_winners(
+        &mut self,
+        members: &Tensor,
+        network: impl Fn(&mut Self, &Tensor) -> Pooled<Tensor>,
+    ) -> Tensor {
+        if self.training.is_none() || members.size()[1] < MIN_MEMBERS_FOR_WINNERS {
+            return network(self, members).values;
+        }
+        let all = tch::no_grad(|| network(self, members));
+        network(self, &winners::gather(members, &all.winners)).values
+    }
+}

@@ -1,0 +1,74 @@
+use gestalt3d_models::{Architecture, Batch, Model};
+use tch::{Kind, Tensor};
+
+use crate::{
+    Device, Error, Result,
+    backend::Backend,
+    weights::{Tensors, to_array, to_tensors},
+};
+
+/// A network's answer for one input.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Probabilities {
+    /// One for each class.
+    pub classes: Vec<f32>,
+    /// One for each orientation output. Empty where there are none.
+    pub orientations: Vec<f32>,
+}
+
+/// A trained model, loaded for scoring in f32.
+pub struct Network {
+    architecture: Architecture,
+    weights: Tensors,
+    device: Device,
+}
+
+impl Network {
+    /// Copies the model's weights to `device`.
+    pub fn new(model: &Model, device: Device) -> Result<Self> {
+        let weights = to_tensors(model.weights(), device)?;
+        Ok(Self {
+            architecture: model.architecture().clone(),
+            weights,
+            device,
+        })
+    }
+
+    /// The network's design and classes.
+    pub fn architecture(&self) -> &Architecture {
+        &self.architecture
+    }
+
+    /// One answer for each object of a `batch` that this network's design made.
+    pub fn predict(&self, batch: &Batch) -> Result<Vec<Probabilities>> {
+        if batch.size == 0 {
+            return Err(Error::Batch("it is empty".into()));
+        }
+        let mut backend = Backend {
+            weights: &self.weights,
+            device: self.device,
+            kind: Kind::Float,
+            training: None,
+        };
+        let scores = tch::no_grad(|| self.architecture.forward(&mut backend, batch));
+        let rows = |logits: &Tensor| -> Result<Vec<Vec<f32>>> {
+            let array = to_array(&logits.softmax(-1, Kind::Float))?;
+            Ok(array
+                .values
+                .chunks(array.shape[1])
+                .map(<[f32]>::to_vec)
+                .collect())
+        };
+        let orientations = match &scores.orientations {
+            Some(logits) => rows(logits)?,
+            None => vec![Vec::new(); batch.size],
+        };
+        let answers = rows(&scores.classes)?.into_iter().zip(orientations);
+        Ok(answers
+            .map(|(classes, orientations)| Probabilities {
+                classes,
+                orientations,
+            })
+            .collect())
+    }
+}

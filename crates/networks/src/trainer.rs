@@ -1,0 +1,236 @@
+use std::f64::consts::PI;
+
+use gestalt3d_models::{Architecture, Arrays, Batch, Role, require_within};
+use serde::{Deserialize, Serialize};
+use tch::Tensor;
+
+use crate::{
+    Device, Error, Label, Precision, Result,
+    adamw::AdamW,
+    backend::Backend,
+    dropout::Masks,
+    loss::loss,
+    weights::{self, Tensors, to_array, to_tensors},
+};
+
+/// The share of the steps over which the learning rate rises.
+const WARM_UP: f64 = 0.03;
+const FIRST_MOMENT: &str = "first/";
+const SECOND_MOMENT: &str = "second/";
+
+/// How a network is trained: AdamW, with a warm-up and then a cosine decay.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Training {
+    /// Seeds the starting weights, dropout, and the choice and augmentation of samples.
+    pub seed: u64,
+    /// Samples seen in all, rounded up to whole batches.
+    pub samples: u64,
+    /// Samples a step.
+    pub batch: usize,
+    /// The peak learning rate.
+    pub learning_rate: f64,
+    /// Decoupled decay of matrices and filters.
+    pub weight_decay: f64,
+    /// The share of each target that is spread over all outputs.
+    pub label_smoothing: f64,
+    /// The orientation loss's share of the loss. `None` for a network without orientation outputs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gamma: Option<f64>,
+    /// The activations' number format.
+    pub precision: Precision,
+}
+
+impl Training {
+    /// Refuses settings that are out of range.
+    pub fn validate(&self) -> Result<()> {
+        require_within("samples", self.samples, 1..=1_000_000_000_000)?;
+        require_within("batch", self.batch, 2..=4096)?;
+        require_within(
+            "learning_rate",
+            self.learning_rate,
+            1e-12..=f64::from(f32::MAX),
+        )?;
+        require_within("weight_decay", self.weight_decay, 0.0..=100.0)?;
+        require_within("label_smoothing", self.label_smoothing, 0.0..=0.9)?;
+        Ok(require_within(
+            "gamma",
+            self.gamma.unwrap_or(0.0),
+            0.0..=1.0,
+        )?)
+    }
+
+    /// The number of steps.
+    pub fn steps(&self) -> u64 {
+        self.samples.div_ceil(self.batch as u64)
+    }
+
+    fn rate(&self, step: u64) -> f64 {
+        let done = (step as f64 + 0.5) / self.steps() as f64;
+        self.learning_rate * (done / WARM_UP).min(0.5 + 0.5 * (PI * done).cos())
+    }
+}
+
+/// A step's loss, which a GPU may still be computing.
+#[must_use = "a diverged run is noticed only by reading the loss"]
+pub struct Loss {
+    value: Tensor,
+    step: u64,
+}
+
+impl Loss {
+    /// Waits for the value. One that is not finite is an error.
+    pub fn value(self) -> Result<f64> {
+        match self.value.f_double_value(&[])? {
+            loss if loss.is_finite() => Ok(loss),
+            loss => Err(Error::Diverged {
+                step: self.step,
+                loss,
+            }),
+        }
+    }
+}
+
+/// A network in training.
+pub struct Trainer {
+    architecture: Architecture,
+    training: Training,
+    device: Device,
+    weights: Tensors,
+    /// The trained `weights` by name. They share storage.
+    optimised: Vec<(String, AdamW)>,
+    masks: Masks,
+    steps_done: u64,
+}
+
+impl Trainer {
+    /// Starts from seeded random weights.
+    pub fn new(architecture: Architecture, training: Training, device: Device) -> Result<Self> {
+        let mut state = weights::initial(&architecture, training.seed);
+        for (name, mut array) in state.clone() {
+            array.values.fill(0.0);
+            state.insert(format!("{FIRST_MOMENT}{name}"), array.clone());
+            state.insert(format!("{SECOND_MOMENT}{name}"), array);
+        }
+        Self::resume(architecture, training, device, &state, 0)
+    }
+
+    /// Carries on from a [`Self::state`] that was taken after `steps_done` steps.
+    pub fn resume(
+        architecture: Architecture,
+        training: Training,
+        device: Device,
+        state: &Arrays,
+        steps_done: u64,
+    ) -> Result<Self> {
+        training.validate()?;
+        architecture.check(state)?;
+        let mut tensors = to_tensors(state, device)?;
+        let (mut weights, mut optimised) = (Tensors::new(), Vec::new());
+        for parameter in architecture.parameters() {
+            let mut take = |prefix: &str| {
+                let name = format!("{prefix}{}", parameter.name);
+                let tensor = tensors
+                    .remove(&name)
+                    .filter(|t| weights::shape(t) == parameter.shape);
+                let problem = "is missing or misshapen".into();
+                tensor.ok_or(gestalt3d_models::Error::Weights { name, problem })
+            };
+            let value = take("")?.set_requires_grad(parameter.role.is_trained());
+            if parameter.role.is_trained() {
+                let decays = parameter.role == Role::Weight;
+                let optimiser = AdamW {
+                    value: value.shallow_clone(),
+                    first: take(FIRST_MOMENT)?,
+                    second: take(SECOND_MOMENT)?,
+                    weight_decay: if decays { training.weight_decay } else { 0.0 },
+                };
+                optimised.push((parameter.name.clone(), optimiser));
+            }
+            weights.insert(parameter.name, value);
+        }
+        let masks = Masks::new(training.seed);
+        Ok(Self {
+            architecture,
+            training,
+            device,
+            weights,
+            optimised,
+            masks,
+            steps_done,
+        })
+    }
+
+    /// Learns from one `batch`, made by this network's design, with a label for each object.
+    pub fn step(&mut self, batch: &Batch, labels: &[Label]) -> Result<Loss> {
+        let classes = self.architecture.classes().len();
+        if batch.size < 2 || labels.len() != batch.size || labels.iter().any(|l| l.class >= classes)
+        {
+            let problem =
+                format!("it needs two objects or more, each with a class under {classes}");
+            return Err(Error::Batch(problem));
+        }
+        let mut backend = Backend {
+            weights: &self.weights,
+            device: self.device,
+            kind: self.training.precision.kind(self.device),
+            training: Some((&mut self.masks, self.steps_done)),
+        };
+        let scores = self.architecture.forward(&mut backend, batch);
+        let gamma = self.training.gamma.unwrap_or(0.0);
+        let value = loss(
+            &self.architecture,
+            &scores,
+            labels,
+            gamma,
+            self.training.label_smoothing,
+        );
+
+        let trained: Vec<_> = self
+            .optimised
+            .iter()
+            .map(|(_, optimiser)| &optimiser.value)
+            .collect();
+        let gradients = Tensor::f_run_backward(&[&value], &trained, false, false)?;
+        let rate = self.training.rate(self.steps_done);
+        self.steps_done += 1;
+        tch::no_grad(|| {
+            for ((_, optimiser), gradient) in self.optimised.iter_mut().zip(&gradients) {
+                optimiser.update(gradient, rate, self.steps_done);
+            }
+        });
+        Ok(Loss {
+            value: value.detach(),
+            step: self.steps_done,
+        })
+    }
+
+    /// The steps taken so far.
+    pub fn steps_done(&self) -> u64 {
+        self.steps_done
+    }
+
+    /// The current weights. Any that are not finite are an error.
+    pub fn weights(&self) -> Result<Arrays> {
+        let arrays = self
+            .weights
+            .iter()
+            .map(|(name, tensor)| Ok((name.clone(), to_array(tensor)?)));
+        let weights = arrays.collect::<Result<_>>()?;
+        self.architecture.check(&weights)?;
+        Ok(weights)
+    }
+
+    /// The weights and the optimiser's moments: all that [`Self::resume`] needs.
+    pub fn state(&self) -> Result<Arrays> {
+        let mut state = self.weights()?;
+        for (name, optimiser) in &self.optimised {
+            state.insert(format!("{FIRST_MOMENT}{name}"), to_array(&optimiser.first)?);
+            state.insert(
+                format!("{SECOND_MOMENT}{name}"),
+                to_array(&optimiser.second)?,
+            );
+        }
+        Ok(state)
+    }
+}
