@@ -1,9 +1,21 @@
 //! From a file to its contents.
 
+mod cells;
+mod columns;
+mod decimal;
+mod delimited;
+#[cfg(feature = "depth")]
+mod depth;
 mod faces;
+#[cfg(feature = "las")]
+mod las;
+#[cfg(feature = "las")]
+mod laz;
 mod lidar;
 mod line;
 mod lzf;
+#[cfg(feature = "npy")]
+mod npy;
 mod obj;
 mod off;
 mod pcd;
@@ -14,6 +26,7 @@ mod record;
 mod roles;
 mod source;
 mod stl;
+mod table;
 
 use std::fs::File;
 use std::io::{Cursor, Read, Seek};
@@ -115,6 +128,13 @@ fn decode(
         Format::Stl => stl::read_text(Source::text(file, size)),
         Format::Pcd => pcd::read(Source::text(file, size)),
         Format::Lidar => lidar::read(Source::new(file, size), &start, options.sensor),
+        Format::Delimited => delimited::read(Source::text(file, size), options),
+        #[cfg(feature = "las")]
+        Format::Las => las::read(file, size),
+        #[cfg(feature = "npy")]
+        Format::Npy => npy::read(file, size, options.columns.as_ref()),
+        #[cfg(feature = "depth")]
+        Format::Depth => depth::read(file, size, path, options),
         #[allow(
             unreachable_patterns,
             reason = "which formats are left depends on the features"
@@ -123,5 +143,19 @@ fn decode(
             Err(Cause::Unsupported(format!("this build has no feature for {format} files")).into())
         }
     }?;
+    // Formats without a count learn theirs only now.
+    for (what, count) in [
+        ("points", contents.positions.len()),
+        ("triangles", contents.triangles.len()),
+    ] {
+        if count as u64 > MAX_ELEMENTS {
+            return Err(Cause::TooMany {
+                what,
+                count: count as u64,
+                limit: MAX_ELEMENTS,
+            }
+            .into());
+        }
+    }
     contents.finish()
 }

@@ -15,6 +15,7 @@ pub enum Scalar {
     U32,
     I64,
     U64,
+    F16,
     F32,
     F64,
 }
@@ -31,6 +32,7 @@ impl Scalar {
             (b'U', 4) => Self::U32,
             (b'I', 8) => Self::I64,
             (b'U', 8) => Self::U64,
+            (b'F', 2) => Self::F16,
             (b'F', 4) => Self::F32,
             (b'F', 8) => Self::F64,
             _ => return None,
@@ -40,7 +42,7 @@ impl Scalar {
     pub fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
+            Self::I16 | Self::U16 | Self::F16 => 2,
             Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
         }
@@ -73,10 +75,22 @@ impl Scalar {
             Self::U32 => decode!(u32),
             Self::I64 => decode!(i64),
             Self::U64 => decode!(u64),
+            Self::F16 => half(decode!(u16) as u16),
             Self::F32 => decode!(f32),
             Self::F64 => decode!(f64),
         }
     }
+}
+
+/// An IEEE 754 half-precision float, from its bits.
+fn half(bits: u16) -> f64 {
+    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023) / 1024.0);
+    let size = match exponent {
+        0 => fraction * 2_f64.powi(-14),
+        31 => f64::NAN,
+        _ => (1.0 + fraction) * 2_f64.powi(exponent - 15),
+    };
+    if bits >> 15 == 0 { size } else { -size }
 }
 
 /// One value of a record.

@@ -82,6 +82,16 @@ pub fn plain(name: &[u8]) -> String {
         .collect()
 }
 
+/// Whether a name is that of a coordinate or a normal, in metres or in degrees.
+pub fn is_positional(name: &[u8]) -> bool {
+    let angles = ["lat", "latitude", "lon", "long", "longitude", "azimuth"];
+    NAMES[..INTENSITY]
+        .concat()
+        .iter()
+        .chain(&angles)
+        .any(|known| *known == plain(name))
+}
+
 impl Roles {
     pub fn named<T: AsRef<[u8]>>(fields: &[T]) -> Result<Self, Cause> {
         let names: Vec<String> = fields.iter().map(|field| plain(field.as_ref())).collect();

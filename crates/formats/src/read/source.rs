@@ -166,6 +166,12 @@ impl<'a> Source<'a> {
         self.line_where(|first| first != b'#')
     }
 
+    /// The next line that is not blank.
+    #[inline]
+    pub fn line_or_comment(&mut self) -> Result<Option<Line<'_>>> {
+        self.line_where(|_| true)
+    }
+
     #[inline]
     fn line_where(&mut self, wanted: impl Fn(u8) -> bool) -> Result<Option<Line<'_>>> {
         while let Some((start, end)) = self.next_line()? {
