@@ -61,22 +61,7 @@ impl Contents {
 
     /// The least and the greatest coordinate on each axis.
     pub fn bounds(&self) -> ([f64; 3], [f64; 3]) {
-        let (mut min, mut max) = ([f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
-        for point in self.positions.iter() {
-            for axis in 0..3 {
-                min[axis] = if point[axis] < min[axis] {
-                    point[axis]
-                } else {
-                    min[axis]
-                };
-                max[axis] = if point[axis] > max[axis] {
-                    point[axis]
-                } else {
-                    max[axis]
-                };
-            }
-        }
-        (min, max)
+        self.positions.bounds()
     }
 
     /// A mesh if there are triangles, else a cloud with its normals, intensity and viewpoint.

@@ -51,23 +51,35 @@ impl Positions {
         )
     }
 
-    pub(crate) fn is_near_origin(&self) -> bool {
-        self.iter().flatten().all(|value| value.abs() < NEAR_ORIGIN)
+    /// The least and the greatest coordinate on each axis.
+    pub(crate) fn bounds(&self) -> ([f64; 3], [f64; 3]) {
+        let (mut min, mut max) = ([f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
+        for point in self.iter() {
+            for axis in 0..3 {
+                min[axis] = min[axis].min(point[axis]);
+                max[axis] = max[axis].max(point[axis]);
+            }
+        }
+        (min, max)
     }
 
-    /// Whether `f32` will do: each coordinate is exact in it, or is a short decimal near the origin.
+    /// Whether `f32` will do for writing.
+    ///
+    /// Far from the origin it must be exact. Nearer, it must keep each coordinate's decimal digits,
+    /// or move it by under 10⁻⁵ of the cloud's extent on its axis, which degrees of latitude fail.
     pub(crate) fn fit_single(&self) -> bool {
-        // Nine digits are the most that a program prints of an `f32`.
-        let is_short = |value: f64| {
-            let digits = value * 10_f64.powi(8 - value.abs().log10().floor() as i32);
-            (digits - digits.round()).abs() < 1e-5 && (value as f32).is_normal()
+        let Self::Double(points) = self else {
+            return true;
         };
-        match self {
-            Self::Single(_) => true,
-            Self::Double(points) => points.as_flattened().iter().all(|&value| {
-                f64::from(value as f32) == value || value.abs() < NEAR_ORIGIN && is_short(value)
-            }),
-        }
+        let (min, max) = self.bounds();
+        let fits = |value: f64, extent: f64| {
+            let error = (f64::from(value as f32) - value).abs();
+            let keeps_digits = || (value as f32).to_string().parse() == Ok(value);
+            error == 0.0 || value.abs() < NEAR_ORIGIN && (error < 1e-5 * extent || keeps_digits())
+        };
+        points
+            .iter()
+            .all(|point| (0..3).all(|axis| fits(point[axis], max[axis] - min[axis])))
     }
 
     #[inline]

@@ -29,8 +29,8 @@ impl Contents {
         }
         let mesh = either!(self.positions, vertices => Mesh::new(&vertices, self.triangles))?;
         let mut cloud = Self::from(&sample_surface(&mesh, count, seed)?);
-        // Moving offsets back to a nearby origin adds digits that were never measured.
-        if cloud.positions.is_near_origin() {
+        // The samples were drawn in `f32`, and only a far origin needs more.
+        if cloud.positions.fit_single() {
             cloud.positions = Positions::Single(
                 cloud
                     .positions

@@ -24,7 +24,7 @@ impl Cells {
         }
     }
 
-    /// Replaces the cells with those of `line`. A quoted cell cannot span lines.
+    /// Replaces the cells with those of `line`.
     pub fn split(&mut self, line: &[u8]) -> &Self {
         self.ranges.clear();
         self.text.clear();

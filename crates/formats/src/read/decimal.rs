@@ -9,7 +9,8 @@ const OPTION: &str = "--decimal point or --decimal comma";
 /// Parses a file's numbers, and holds them all to one decimal mark.
 pub struct Numbers {
     mark: Option<Decimal>,
-    chosen: bool,
+    /// Whether the caller, or a number with grouped thousands, has fixed the mark.
+    settled: bool,
     /// Whether anything shows that commas do not group thousands.
     certain: bool,
 }
@@ -25,7 +26,7 @@ impl Numbers {
     pub fn new(chosen: Option<Decimal>, certain: bool) -> Self {
         Self {
             mark: chosen,
-            chosen: chosen.is_some(),
+            settled: chosen.is_some(),
             certain,
         }
     }
@@ -39,10 +40,19 @@ impl Numbers {
     }
 
     fn parse_marked(&mut self, cell: &[u8]) -> Result<f64, Cause> {
+        if let Some(cell) = without_spaces(cell) {
+            self.certain = true;
+            return self.parse(&cell);
+        }
         let mark = match (self.mark, cell.iter().rfind(|byte| b".,".contains(byte))) {
             (_, None) => return unusual_number(cell).ok_or_else(|| Cause::not_a_number(cell)),
-            (Some(mark), _) if self.chosen => mark,
-            (_, Some(b'.')) => Decimal::Point,
+            (Some(mark), _) if self.settled => mark,
+            // Only the mark that groups thousands can stand twice.
+            (_, Some(last))
+                if (*last == b'.') == (cell.iter().filter(|&byte| byte == last).count() == 1) =>
+            {
+                Decimal::Point
+            }
             (_, Some(_)) => Decimal::Comma,
         };
         let (decimal, grouping) = if mark == Decimal::Point {
@@ -82,12 +92,13 @@ impl Numbers {
             });
         }
         self.certain |= !groups_thousands(cell, b',');
+        self.settled |= is_grouped;
         Ok(value)
     }
 
     /// Checks, after the last number, that the commas could only be read in one way.
     pub fn finish(&self) -> Result<(), Cause> {
-        if self.mark == Some(Decimal::Comma) && !self.certain && !self.chosen {
+        if self.mark == Some(Decimal::Comma) && !self.certain && !self.settled {
             let doubt = "every comma has three digits after it, so it may be a decimal mark or may group thousands";
             return Err(Cause::Ambiguous {
                 doubt: doubt.into(),
@@ -96,6 +107,17 @@ impl Numbers {
         }
         Ok(())
     }
+}
+
+/// The digits of a number like `512 345,5`, whose thousands are set apart by any kind of space.
+fn without_spaces(cell: &[u8]) -> Option<Vec<u8>> {
+    let text = str::from_utf8(cell)
+        .ok()
+        .filter(|text| text.contains(char::is_whitespace))?
+        .replace(char::is_whitespace, " ");
+    let (whole, fraction) = text.split_at(text.find(['.', ',']).unwrap_or(text.len()));
+    (groups_thousands(whole.as_bytes(), b' ') && !fraction.contains(' '))
+        .then(|| text.replace(' ', "").into_bytes())
 }
 
 /// Whether a whole number is written like `-12,345,678`.

@@ -7,22 +7,39 @@ use super::line::Line;
 use super::roles::{NORMAL, ROLES};
 use super::source::Source;
 use super::table::{self, Table};
-use crate::error::{Cause, Result, malformed};
+use crate::error::{Cause, Place, Result, excerpt, malformed};
 use crate::{Contents, ReadOptions};
 
 /// The layout is decided by the first rows, or by this many bytes if they are fewer.
 const SAMPLE_BYTES: usize = 1 << 20;
 
-pub fn read(mut source: Source, options: &ReadOptions) -> Result<Contents> {
+/// The most lines that one quoted cell may span.
+const MAX_CELL_LINES: u64 = 100;
+
+/// What a spreadsheet's last rows are called when they sum up the others.
+const SUMMARIES: [&str; 7] = [
+    "total",
+    "totals",
+    "subtotal",
+    "grand total",
+    "sum",
+    "mean",
+    "average",
+];
+
+pub fn read(source: Source, options: &ReadOptions) -> Result<Contents> {
+    let mut source = Records {
+        source,
+        skip: options.skip_lines,
+        text: Vec::new(),
+    };
     let (mut sample, mut bytes) = (Vec::new(), 0);
     while sample.len() < SAMPLE_ROWS
         && bytes < SAMPLE_BYTES
-        && let Some(line) = source.line_or_comment()?
+        && let Some(line) = source.next()?
     {
-        if line.number > options.skip_lines {
-            bytes += line.text.len();
-            sample.push((line.number, line.text.to_vec()));
-        }
+        bytes += line.text.len();
+        sample.push((line.number, line.text.to_vec()));
     }
     let sample: Vec<Line> = sample
         .iter()
@@ -50,13 +67,56 @@ pub fn read(mut source: Source, options: &ReadOptions) -> Result<Contents> {
     for &line in below {
         rows.push(line)?;
     }
-    while let Some(line) = source.line_or_comment()? {
+    while let Some(line) = source.next()? {
         rows.push(line)?;
     }
     rows.end_block()?;
     rows.numbers.finish()?;
     rows.contents.unread = rows.table.unread;
     Ok(rows.contents)
+}
+
+/// Lines, joined where a quoted cell holds a line break.
+struct Records<'a> {
+    source: Source<'a>,
+    skip: u64,
+    text: Vec<u8>,
+}
+
+impl Records<'_> {
+    fn next(&mut self) -> Result<Option<Line<'_>>> {
+        let number = loop {
+            match self.source.line_or_comment()? {
+                Some(line) if line.number <= self.skip => {}
+                Some(line) => {
+                    line.text.clone_into(&mut self.text);
+                    break line.number;
+                }
+                None => return Ok(None),
+            }
+        };
+        let is_odd = |text: &[u8]| memchr::memchr_iter(b'"', text).count() % 2 == 1;
+        // A quote within a cell, as in `2" pipe`, opens nothing.
+        let opens = |quote: usize| quote == 0 || b",;\t|".contains(&self.text[quote - 1]);
+        let mut open = is_odd(&self.text)
+            && memchr::memchr_iter(b'"', &self.text).any(opens)
+            && table::comment(&self.text).is_none();
+        while open {
+            let line = self
+                .source
+                .line_or_comment()?
+                .filter(|line| line.number - number < MAX_CELL_LINES);
+            let line = line.ok_or_else(|| {
+                malformed!("a quote opens here and is not closed").at(Place::Line(number))
+            })?;
+            self.text.extend(b" ".iter().chain(line.text));
+            open = !is_odd(line.text);
+        }
+        Ok(Some(Line {
+            number,
+            text: &self.text,
+        }))
+    }
 }
 
 struct Rows {
@@ -91,7 +151,25 @@ impl Rows {
             self.block = Some((points, count));
             return Ok(());
         }
+        let label = self
+            .cells
+            .get(0)
+            .strip_suffix(b":")
+            .unwrap_or(self.cells.get(0));
+        if !self.table.chosen
+            && SUMMARIES
+                .iter()
+                .any(|summary| label.eq_ignore_ascii_case(summary.as_bytes()))
+        {
+            return Err(malformed!(
+                "the row {:?} sums up the others and is not a point; delete it",
+                excerpt(label)
+            ));
+        }
         match self.values(filled) {
+            // A remark on a row of its own.
+            Ok([x, ..])
+                if x.is_nan() && self.cells.iter().all(|cell| any_number(cell).is_none()) => {}
             Ok(values) => self.contents.push(values),
             // Files that were joined end to end repeat their header.
             Err(_) if self.cells.iter().eq(&self.table.names) => {}

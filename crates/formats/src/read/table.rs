@@ -33,6 +33,8 @@ pub struct Table {
     pub widths: (usize, usize),
     /// The columns without a role in which a word is an error.
     pub checked: Vec<usize>,
+    /// Whether the caller chose the columns, and so answers for the others.
+    pub chosen: bool,
     pub unread: Vec<String>,
 }
 
@@ -146,6 +148,7 @@ impl Table {
             roles,
             widths: (fewest, most),
             checked,
+            chosen: chosen.is_some(),
             unread,
         })
     }
@@ -322,6 +325,18 @@ impl<'a> Reading<'a> {
             return Ok(SYDNEY);
         }
         self.check_for_other_names(start)?;
+        if self.delimiter == BLANKS {
+            let by_tabs = self.names(start, b'\t');
+            if (3..self.width).contains(&by_tabs.len())
+                && by_tabs.iter().all(|cell| any_number(cell).is_some())
+            {
+                let doubt = "spaces may group thousands or set values apart".into();
+                return Err(self.lines[start].fault(Cause::Ambiguous {
+                    doubt,
+                    option: "a first line that names the columns",
+                }));
+            }
+        }
 
         let is_numeric = |column: &Vec<Option<f64>>| column.iter().any(Option::is_some);
         let labels = values.iter().position(is_numeric).unwrap_or(0);

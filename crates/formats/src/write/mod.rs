@@ -65,7 +65,8 @@ impl OutputFormat {
 impl Contents {
     /// Writes the [`OutputFormat`] that the extension names, through [`write_atomically`].
     ///
-    /// Coordinates are written as `f32` where that holds them, and with all their digits otherwise.
+    /// NPY and XYZ keep every digit. PLY and PCD use `f32`, which PCL needs, unless that would move
+    /// a coordinate by 0.00004, or by 10⁻⁵ of the extent and more than its last digit.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         let format = OutputFormat::of(path)?;
