@@ -16,6 +16,9 @@ pub enum Error {
         /// The weight's position in the input.
         index: usize,
     },
+    /// Hardly any three points span a triangle.
+    #[error("the points span no triangles: they lie on a line, repeat, or have a far outlier")]
+    NoTriangles,
     /// No point can be drawn.
     #[error("no point has a positive weight")]
     NoWeight,

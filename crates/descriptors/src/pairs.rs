@@ -1,12 +1,12 @@
 //! L-ESF's features of random pairs of points.
 
 use gestalt3d_geometry::simd::*;
-use gestalt3d_geometry::{Cell, Error, OccupancyGrid, Point, vectorized};
-use rand::{RngCore, SeedableRng};
+use gestalt3d_geometry::{Cell, Coordinates, Error, Local, OccupancyGrid, Point, vectorized};
+
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
-use crate::Result;
+use crate::{Result, draw};
 
 /// The most pairs that one call may draw.
 pub const MAX_PAIRS: usize = 50_000_000;
@@ -27,6 +27,20 @@ const TASK_PAIRS: usize = 2048;
 /// `normals` are unit vectors. A cosine is 0 where a normal is NaN or the two points coincide.
 /// A cloud needs two distinct points.
 pub fn pair_features(
+    points: &[impl Coordinates],
+    normals: &[impl Coordinates],
+    count: usize,
+    seed: u64,
+) -> Result<Vec<[f32; 5]>> {
+    local_pairs(
+        &Local::new(points)?.points,
+        &Local::directions(normals),
+        count,
+        seed,
+    )
+}
+
+fn local_pairs(
     points: &[Point],
     normals: &[Point],
     count: usize,
@@ -35,14 +49,13 @@ pub fn pair_features(
     Error::check_length("normals", normals.len(), points.len())?;
     Error::check_count("the number of pairs", count, 0..=MAX_PAIRS)?;
     let grid = OccupancyGrid::new(points)?;
-    let mut random = Pcg64Mcg::seed_from_u64(seed);
     let mut features = vec![[0.0; 5]; count];
     let tasks: Vec<_> = features
         .chunks_mut(TASK_PAIRS)
-        .map(|rows| (rows, random.next_u64()))
+        .zip(draw::streams(seed))
         .collect();
-    tasks.into_par_iter().for_each(|(rows, seed)| {
-        let lines = vectorized!(simd => describe(simd, points, normals, &grid, seed, rows));
+    tasks.into_par_iter().for_each(|(rows, random)| {
+        let lines = vectorized!(simd => describe(simd, points, normals, &grid, random, rows));
         for (row, trace) in rows.iter_mut().zip(grid.trace(&lines)) {
             row[4] = f32::from(trace.hits) / f32::from(trace.length);
         }
@@ -57,16 +70,14 @@ fn describe<S: Simd>(
     points: &[Point],
     normals: &[Point],
     grid: &OccupancyGrid,
-    seed: u64,
+    mut random: Pcg64Mcg,
     rows: &mut [[f32; 5]],
 ) -> Vec<[Cell; 2]> {
-    let mut random = Pcg64Mcg::seed_from_u64(seed);
     let mut lines = Vec::with_capacity(rows.len());
     for rows in rows.chunks_mut(LANES) {
-        let (mut first, mut second) = ([0; LANES], [0; LANES]);
-        for lane in 0..LANES {
-            (first[lane], second[lane]) = draw_pair(&mut random, points.len() as u64);
-        }
+        let first = draw::indices(simd, &mut random, points.len());
+        let other = draw::indices(simd, &mut random, points.len() - 1);
+        let second = other.simd_ge(first).select(other + 1, other);
         let (from, to) = (
             Points::gather(simd, points, &first),
             Points::gather(simd, points, &second),
@@ -97,15 +108,6 @@ fn describe<S: Simd>(
         }
     }
     lines
-}
-
-/// Two different indices below `len`, which is at least two.
-#[inline(always)]
-fn draw_pair(random: &mut Pcg64Mcg, len: u64) -> (u32, u32) {
-    let bits = random.next_u64();
-    let first = (((bits >> 32) * len) >> 32) as u32;
-    let second = (((bits & 0xffff_ffff) * (len - 1)) >> 32) as u32;
-    (first, second + u32::from(second >= first))
 }
 
 /// The cosine between unit vectors, or zero where either is undefined.

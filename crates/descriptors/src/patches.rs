@@ -2,13 +2,17 @@
 
 use gestalt3d_geometry::neighborhood::{Neighborhood, Neighbors};
 use gestalt3d_geometry::simd::*;
-use gestalt3d_geometry::{Error, Point, check_points, vectorized};
+use gestalt3d_geometry::tree::Tree;
+use gestalt3d_geometry::{Coordinates, Error, Local, Point, check_points, vectorized};
 
 use crate::Result;
 use crate::poisson::PoissonSampler;
 
 /// The most points that one call's patches may hold in all.
 pub const MAX_PATCH_POINTS: usize = 100_000_000;
+
+/// Up to this many patches, looking at every point for each is quicker than building a tree.
+const FEW_PATCHES: usize = 128;
 
 /// Heights under this share of a patch's radius are taken for rounding error.
 const FLAT: f32 = 1e-3;
@@ -33,6 +37,16 @@ pub struct Patches {
 /// if the cloud has fewer than `size`. They are always finite: axes that a degenerate patch leaves
 /// open are chosen arbitrarily.
 pub fn sample_patches(
+    points: &[impl Coordinates],
+    weights: &[f32],
+    count: usize,
+    size: usize,
+    seed: u64,
+) -> Result<Patches> {
+    local_patches(&Local::new(points)?.points, weights, count, size, seed)
+}
+
+fn local_patches(
     points: &[Point],
     weights: &[f32],
     count: usize,
@@ -48,62 +62,61 @@ pub fn sample_patches(
         centers: Vec::with_capacity(count),
         points: vec![[0.0; 3]; count * size],
     };
+    let search = Search::new(points, count)?;
     vectorized!(simd => {
-        let mut search = Search::new(points);
         let mut patch = Neighborhood::default();
         let mut scratch = Vec::new();
+        // The squared radius to search, guessed from the patch before.
+        let mut reach = f32::INFINITY;
         for rows in patches.points.chunks_mut(size) {
             let center = sampler.draw();
             patches.centers.push(center);
-            search.at_least(simd, points[center as usize], points.len().min(2 * size), &mut patch);
+            loop {
+                search.within(simd, points[center as usize], reach, &mut patch);
+                if patch.len() >= points.len().min(2 * size) {
+                    break;
+                }
+                reach *= 3.0;
+            }
             patch.keep_nearest(simd, 2 * size, &mut scratch);
             sampler.exclude(patch.indices());
-            search.reach_squared = 1.6 * farthest_squared(simd, &patch);
+            reach = f32::MIN_POSITIVE.max(1.6 * farthest_squared(simd, &patch));
             patch.keep_nearest(simd, size, &mut scratch);
-            write_in_frame(simd, &patch, rows);
+            write_in_frame(simd, &patch, &mut scratch, rows);
         }
     });
     Ok(patches)
 }
 
-/// Finds enough of the points around a centre, guessing the radius from the patch before.
-struct Search {
-    columns: [Vec<f32>; 3],
-    reach_squared: f32,
+enum Search {
+    /// The cloud's columns, padded with NaN.
+    Everywhere([Vec<f32>; 3]),
+    Tree(Tree),
 }
 
 impl Search {
-    #[inline(always)]
-    fn new(points: &[Point]) -> Self {
-        let mut columns = [(); 3].map(|()| vec![0.0; points.len().next_multiple_of(LANES)]);
-        transpose(points, [f32::NAN; 3], &mut columns);
-        Self {
-            columns,
-            reach_squared: f32::INFINITY,
+    fn new(points: &[Point], patches: usize) -> Result<Self> {
+        if patches > FEW_PATCHES {
+            return Ok(Self::Tree(Tree::new(points)?));
         }
+        let mut columns = [(); 3].map(|()| vec![0.0; points.len().next_multiple_of(LANES)]);
+        vectorized!(_ => transpose(points, [f32::NAN; 3], &mut columns));
+        Ok(Self::Everywhere(columns))
     }
 
     #[inline(always)]
-    fn at_least<S: Simd>(
-        &mut self,
-        simd: S,
-        center: Point,
-        wanted: usize,
-        found: &mut Neighborhood,
-    ) {
-        for reach in [self.reach_squared, 3.0 * self.reach_squared, f32::INFINITY] {
-            found.clear();
-            let mut indices = u32x16::from_fn(simd, |lane| lane as u32);
-            for start in (0..self.columns[0].len()).step_by(LANES) {
-                let offsets =
-                    Points::load(simd, &self.columns, start).minus(Points::splat(simd, center));
-                let points = Neighbors::new(offsets, indices);
-                found.push(points, points.distances_squared.simd_le(reach));
-                indices += LANES as u32;
-            }
-            if found.len() >= wanted {
-                return;
-            }
+    fn within<S: Simd>(&self, simd: S, center: Point, reach: f32, found: &mut Neighborhood) {
+        let columns = match self {
+            Self::Everywhere(columns) => columns,
+            Self::Tree(tree) => return tree.within(simd, center, reach, found),
+        };
+        found.clear();
+        let mut indices = u32x16::from_fn(simd, |lane| lane as u32);
+        for start in (0..columns[0].len()).step_by(LANES) {
+            let offsets = Points::load(simd, columns, start).minus(Points::splat(simd, center));
+            let points = Neighbors::new(offsets, indices);
+            found.push(points, points.distances_squared.simd_lt(reach));
+            indices += LANES as u32;
         }
     }
 }
@@ -119,9 +132,14 @@ fn farthest_squared<S: Simd>(simd: S, patch: &Neighborhood) -> f32 {
 
 /// Fills `rows` with the patch's points in its frame, again and again if they are too few.
 #[inline(always)]
-fn write_in_frame<S: Simd>(simd: S, patch: &Neighborhood, rows: &mut [Point]) {
+fn write_in_frame<S: Simd>(
+    simd: S,
+    patch: &Neighborhood,
+    scratch: &mut Vec<f32>,
+    rows: &mut [Point],
+) {
     let radius = farthest_squared(simd, patch).sqrt();
-    let mut frame = patch.frame(simd, radius);
+    let mut frame = patch.frame(radius, scratch);
 
     // On a flat face rounding error casts the votes for z, and would mirror y at random. There the
     // few points off the face decide, or else the side of y that the points lean to.

@@ -1,6 +1,6 @@
 //! L-SHOT's attention: points are salient where neighbouring normals meet at rare angles.
 
-use gestalt3d_geometry::{Error, Point, nearest_neighbors};
+use gestalt3d_geometry::{Coordinates, Error, Local, Point, nearest_neighbors};
 
 use crate::Result;
 
@@ -16,7 +16,19 @@ const BINS: usize = 18;
 /// scores' distribution and the uniform one.
 ///
 /// NaN normals score nothing. Where nothing scores, as on a plane, the result is uniform.
-pub fn saliency(points: &[Point], normals: &[Point], neighbors: usize) -> Result<Vec<f32>> {
+pub fn saliency(
+    points: &[impl Coordinates],
+    normals: &[impl Coordinates],
+    neighbors: usize,
+) -> Result<Vec<f32>> {
+    local_saliency(
+        &Local::new(points)?.points,
+        &Local::directions(normals),
+        neighbors,
+    )
+}
+
+fn local_saliency(points: &[Point], normals: &[Point], neighbors: usize) -> Result<Vec<f32>> {
     Error::check_length("normals", normals.len(), points.len())?;
     let nearest = nearest_neighbors(points, neighbors)?;
     let width = neighbors.min(points.len()).max(1);

@@ -57,6 +57,19 @@ pub enum Error {
         /// The most allowed.
         max: usize,
     },
+    /// A radius takes in so many points that the call would run for minutes.
+    #[error(
+        "{keypoints} keypoints with about {neighbors} neighbours each are too many: use a smaller radius or fewer keypoints"
+    )]
+    RadiusTooLarge {
+        /// The number of keypoints.
+        keypoints: usize,
+        /// An estimate of the points within the radius of each.
+        neighbors: usize,
+    },
+    /// kiddo could not build its tree.
+    #[error("cannot build the search tree: {0}")]
+    Search(String),
     /// A setting has a value that makes no sense.
     #[error("{what} must be {requirement}")]
     Setting {

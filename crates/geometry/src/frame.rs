@@ -2,24 +2,71 @@
 
 use nalgebra::Vector3;
 
-use crate::Point;
 use crate::neighborhood::Neighborhood;
 use crate::point::dot;
+use crate::selection::Cut;
 use crate::simd::*;
 use crate::symmetric::Symmetric;
+use crate::tree::Tree;
+use crate::{Coordinates, Local, Point, Result, vectorized};
 
 /// A right-handed frame's unit x, y and z axes. As a matrix, it takes offsets into the frame.
 pub type Frame = [Point; 3];
 
+/// The fewest neighbours that define a frame.
+const MIN_NEIGHBORS: usize = 5;
+
 /// How many neighbours around the median distance settle a tied vote.
 const TIE_VOTERS: usize = 5;
 
+/// The SHOT frame at each keypoint, from the `points` nearer than `radius`, as PCL defines it.
+///
+/// x and z are the directions of most and least spread about the keypoint, with nearer points
+/// weighing more. Each faces the side that holds most of the points, and y is z × x.
+///
+/// Keypoints are in the points' frame and need not be among them. A frame is NaN where its keypoint
+/// is not finite or has fewer than five neighbours, not counting points at the keypoint itself.
+/// On a line, y and z are arbitrary but perpendicular. A call whose keypoints have more than
+/// [`MAX_NEIGHBOR_VISITS`](crate::MAX_NEIGHBOR_VISITS) neighbours in all is refused.
+pub fn local_frames<P: Coordinates>(
+    points: &[P],
+    keypoints: &[P],
+    radius: f64,
+) -> Result<Vec<Frame>> {
+    let local = Local::new(points)?;
+    frames(&local.points, &local.place(keypoints), radius)
+}
+
+fn frames(points: &[Point], keypoints: &[Point], radius: f64) -> Result<Vec<Frame>> {
+    let undefined = [[f32::NAN; 3]; 3];
+    Tree::new(points)?.map_neighborhoods(keypoints, radius, undefined, |found, scratch, row| {
+        *row = found
+            .supported_frame(radius as f32, scratch)
+            .unwrap_or(undefined);
+    })
+}
+
 impl Neighborhood {
+    /// [`Neighborhood::frame`], if enough points differ from the keypoint.
+    pub fn supported_frame(&self, radius: f32, scratch: &mut Vec<f32>) -> Option<Frame> {
+        let mut others = self
+            .distances_squared()
+            .iter()
+            .filter(|&&distance| distance > 0.0);
+        others
+            .nth(MIN_NEIGHBORS - 1)
+            .map(|_| self.frame(radius, scratch))
+    }
+
     /// The SHOT frame of these points, none of which is farther than `radius`.
     ///
     /// It is always finite: axes that the points leave open are chosen arbitrarily.
+    pub fn frame(&self, radius: f32, scratch: &mut Vec<f32>) -> Frame {
+        vectorized!(simd => self.voted_axes(simd, radius, scratch))
+    }
+
     #[inline(always)]
-    pub fn frame<S: Simd>(&self, simd: S, radius: f32) -> Frame {
+    fn voted_axes<S: Simd>(&self, simd: S, radius: f32, scratch: &mut Vec<f32>) -> Frame {
         let [mut x, mut z] = extreme_axes(self.covariance(simd, radius));
         let mut voters = 0;
         let mut ahead = [0; 2];
@@ -33,7 +80,7 @@ impl Neighborhood {
         }
         let tied = voters > TIE_VOTERS && ahead.iter().any(|&ahead| 2 * ahead == voters);
         let median = if tied {
-            Some(self.around_median(voters))
+            Some(self.around_median(simd, voters, scratch))
         } else {
             None
         };
@@ -74,13 +121,29 @@ impl Neighborhood {
     }
 
     /// The offsets around the median of the `voters` that are not the keypoint, by distance and index.
-    fn around_median(&self, voters: usize) -> [Point; TIE_VOTERS] {
-        let mut rows: Vec<usize> = (0..self.len()).collect();
-        let key = |&row: &usize| (self.distances_squared()[row].to_bits(), self.indices()[row]);
-        let first = self.len() - voters + voters / 2 - TIE_VOTERS / 2;
-        rows.select_nth_unstable_by_key(first, key);
-        rows[first..].select_nth_unstable_by_key(TIE_VOTERS - 1, key);
-        std::array::from_fn(|i| self.offset(rows[first + i]))
+    #[inline(always)]
+    fn around_median<S: Simd>(
+        &self,
+        simd: S,
+        voters: usize,
+        scratch: &mut Vec<f32>,
+    ) -> [Point; TIE_VOTERS] {
+        let distances = self.distances_squared();
+        let mut skipped = self.len() - voters + voters / 2 - TIE_VOTERS / 2;
+        let least = Cut::new(simd, distances, skipped + 1, scratch).value;
+        let greatest = Cut::new(simd, distances, skipped + TIE_VOTERS, scratch).value;
+        let mut rows = Vec::with_capacity(LANES);
+        for start in self.starts() {
+            let (valid, distances) = (
+                self.lanes(simd, start),
+                self.load(simd, start).distances_squared,
+            );
+            skipped -= count(valid & distances.simd_lt(least));
+            let between = valid & distances.simd_ge(least) & distances.simd_le(greatest);
+            rows.extend(set_bits(between.to_bitmask()).map(|lane| start + lane));
+        }
+        rows.sort_unstable_by_key(|&row| (distances[row].to_bits(), self.indices()[row]));
+        std::array::from_fn(|i| self.offset(rows[skipped + i]))
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::simd::*;
 use crate::symmetric::Symmetric;
 use crate::tree::{Batch, Tree};
-use crate::{Error, MAX_NEIGHBORS, Point, Result, vectorized};
+use crate::{Coordinates, Error, Local, MAX_NEIGHBORS, Point, Result, vectorized};
 
 /// Neighbours whose second variance is under this share of their first lie on a line, as far as
 /// single precision can tell.
@@ -11,11 +11,11 @@ const COLLINEAR: f32 = 2e-7;
 
 /// Which of its two directions a normal takes. The point is in the same frame as the cloud's.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Facing {
+pub enum Facing<P = Point> {
     /// Toward a point, such as the sensor.
-    Toward(Point),
+    Toward(P),
     /// Away from a point, such as the object's centroid.
-    AwayFrom(Point),
+    AwayFrom(P),
 }
 
 /// A unit normal for each point, across the plane that best fits its `k` nearest.
@@ -23,12 +23,21 @@ pub enum Facing {
 /// As in PCL, `k` counts the point itself, and a cloud of fewer points uses them all. It may be
 /// from 3 to [`MAX_NEIGHBORS`]. A row is NaN where the neighbours span no plane: they are fewer
 /// than three, coincide, or lie on a line.
-pub fn estimate_normals(points: &[Point], k: usize, facing: Facing) -> Result<Vec<Point>> {
-    Error::check_count("the number of neighbours", k, 3..=MAX_NEIGHBORS)?;
+pub fn estimate_normals<P: Coordinates>(
+    points: &[P],
+    k: usize,
+    facing: Facing<P>,
+) -> Result<Vec<Point>> {
+    let local = Local::new(points)?;
     let (anchor, sign) = match facing {
         Facing::Toward(anchor) => (anchor, 1.0),
         Facing::AwayFrom(anchor) => (anchor, -1.0),
     };
+    local_normals(&local.points, k, local.place(&[anchor])[0], sign)
+}
+
+fn local_normals(points: &[Point], k: usize, anchor: Point, sign: f32) -> Result<Vec<Point>> {
+    Error::check_count("the number of neighbours", k, 3..=MAX_NEIGHBORS)?;
     if !anchor.iter().all(|x| x.is_finite()) {
         return Err(Error::Setting {
             what: "the viewpoint",

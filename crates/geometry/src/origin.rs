@@ -1,5 +1,7 @@
 //! The local origin that lets `f32` offsets stand for map coordinates.
 
+use std::borrow::Cow;
+
 use crate::{Coordinates, Error, Point, Result};
 
 /// How many points vote on the origin.
@@ -67,5 +69,52 @@ pub(crate) fn offsets(positions: &[impl Coordinates], origin: [f64; 3]) -> Resul
     match check_finite(&points) {
         Err(Error::NonFinite { index }) => Err(Error::OutOfRange { index }),
         _ => Ok(points),
+    }
+}
+
+/// A caller's points as kernels take them: borrowed if they are `f32` arrays, and else offsets.
+#[derive(Debug)]
+pub struct Local<'a> {
+    /// The points about the local origin.
+    pub points: Cow<'a, [Point]>,
+    origin: [f64; 3],
+}
+
+impl<'a> Local<'a> {
+    /// Borrows or converts `positions`.
+    pub fn new<P: Coordinates>(positions: &'a [P]) -> Result<Self> {
+        Ok(match P::as_points(positions) {
+            Some(points) => Self {
+                points: points.into(),
+                origin: [0.0; 3],
+            },
+            None => {
+                let cloud = crate::Cloud::new(positions)?;
+                Self {
+                    origin: cloud.origin(),
+                    points: cloud.into_points().into(),
+                }
+            }
+        })
+    }
+
+    /// Other positions in the caller's frame, such as keypoints, about the same origin.
+    pub fn place<'b, P: Coordinates>(&self, positions: &'b [P]) -> Cow<'b, [Point]> {
+        shifted(positions, self.origin)
+    }
+
+    /// Directions, such as normals, in single precision.
+    pub fn directions<P: Coordinates>(directions: &[P]) -> Cow<'_, [Point]> {
+        shifted(directions, [0.0; 3])
+    }
+}
+
+fn shifted<P: Coordinates>(positions: &[P], origin: [f64; 3]) -> Cow<'_, [Point]> {
+    match P::as_points(positions) {
+        Some(points) if origin == [0.0; 3] => points.into(),
+        _ => positions
+            .iter()
+            .map(|position| offset(position.coordinates(), origin))
+            .collect(),
     }
 }

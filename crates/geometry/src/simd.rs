@@ -5,6 +5,7 @@
 
 use std::sync::atomic::{AtomicU8, Ordering};
 
+use fearless_simd::f32x4;
 pub use fearless_simd::{Level, f32x16, i32x16, mask32x16, prelude::*, u32x16};
 
 use crate::{Error, Point, Result};
@@ -192,11 +193,31 @@ impl<S: Simd> Points<S> {
     /// Loads the rows at sixteen `indices`.
     #[inline(always)]
     pub fn gather(simd: S, rows: &[Point], indices: &[u32; LANES]) -> Self {
-        let mut columns = [[0.0; LANES]; 3];
-        for (lane, &index) in indices.iter().enumerate() {
-            [columns[0][lane], columns[1][lane], columns[2][lane]] = rows[index as usize];
+        let mut fours = [f32x16::splat(simd, 0.0); 4];
+        for (four, indices) in fours.iter_mut().zip(indices.as_chunks::<4>().0) {
+            let mut loaded = [f32x4::splat(simd, 0.0); 4];
+            for (loaded, &index) in loaded.iter_mut().zip(indices) {
+                let start = 3 * index as usize;
+                // One load takes a row and the value after it, which only the last row lacks.
+                *loaded = match rows.as_flattened().get(start..start + 4) {
+                    Some(values) => f32x4::from_slice(simd, values),
+                    None => f32x4::from_slice(simd, &padded(rows[index as usize])),
+                };
+            }
+            *four = loaded[0]
+                .combine(loaded[1])
+                .combine(loaded[2].combine(loaded[3]));
         }
-        Self::load(simd, &columns, 0)
+        let (front, back) = (
+            fours[0].deinterleave(fours[1]),
+            fours[2].deinterleave(fours[3]),
+        );
+        let (x, z) = front.0.deinterleave(back.0);
+        Self {
+            x,
+            y: front.1.unzip_low(back.1),
+            z,
+        }
     }
 
     /// The point in one lane.
@@ -304,4 +325,10 @@ pub fn transpose(rows: &[Point], pad: Point, columns: &mut [impl AsMut<[f32]>; 3
         [x[i], y[i], z[i]] = pad;
     }
     padded
+}
+
+#[cold]
+#[inline(never)]
+fn padded([x, y, z]: Point) -> [f32; 4] {
+    [x, y, z, 0.0]
 }

@@ -1,7 +1,7 @@
 //! The 32³ grids that voxel networks take.
 
 use crate::simd::*;
-use crate::{Error, Point, Result, check_points, vectorized};
+use crate::{Coordinates, Error, Local, Point, Result, check_points, vectorized};
 
 const SIDE: usize = VoxelGrid::SIDE;
 
@@ -52,7 +52,11 @@ impl VoxelGrid {
 /// Marks the cells that hold a point, with the bounding box centred and its longest side 28 cells.
 ///
 /// Gives [`Error::NoExtent`] unless two points differ after the matrix.
-pub fn voxelize(points: &[Point], settings: &VoxelSettings) -> Result<VoxelGrid> {
+pub fn voxelize(points: &[impl Coordinates], settings: &VoxelSettings) -> Result<VoxelGrid> {
+    local_grid(&Local::new(points)?.points, settings)
+}
+
+fn local_grid(points: &[Point], settings: &VoxelSettings) -> Result<VoxelGrid> {
     check_points(points)?;
     if check_points(&settings.matrix).is_err() {
         return Err(Error::Setting {

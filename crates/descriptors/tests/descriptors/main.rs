@@ -2,9 +2,13 @@
 
 #[path = "../../../geometry/tests/geometry/clouds.rs"]
 mod clouds;
+mod coordinates;
+mod esf;
 mod pairs;
 mod patches;
+mod pcl;
 mod saliency;
+mod shot;
 
 use gestalt3d_geometry::{Facing, Point, estimate_normals, random_rotation, transform};
 

@@ -25,7 +25,7 @@ fn planes_and_undefined_normals_are_uniform() {
         );
     }
     assert_eq!(saliency(&[[0.0; 3]], &[[1.0, 0.0, 0.0]], 9).unwrap(), [1.0]);
-    assert_eq!(saliency(&[], &[], 9).unwrap(), []);
+    assert_eq!(saliency(&cube(0, 1), &cube(0, 1), 9).unwrap(), []);
 }
 
 #[test]

@@ -94,7 +94,7 @@ impl Run<'_> {
         let mut low = Points::load(simd, &self.columns, last);
         let mut high = low.or_else(
             low.x.simd_lt(f32::INFINITY),
-            Points::splat(simd, low.lane(0)),
+            Points::splat(simd, [f32::MIN; 3]),
         );
         for start in (0..last).step_by(LANES) {
             let points = Points::load(simd, &self.columns, start);

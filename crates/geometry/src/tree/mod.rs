@@ -6,9 +6,12 @@
 
 mod build;
 mod nearest;
+mod within;
 
 pub(crate) use nearest::Batch;
 pub use nearest::{MAX_NEIGHBORS, nearest_neighbors};
+
+pub use within::MAX_NEIGHBOR_VISITS;
 
 use crate::simd::*;
 use crate::{Point, Result, check_points};
@@ -57,6 +60,15 @@ impl Tree {
     /// The number of points.
     pub(crate) fn len(&self) -> usize {
         self.len
+    }
+
+    #[inline(always)]
+    fn point(&self, row: usize) -> Point {
+        [
+            self.columns[0][row],
+            self.columns[1][row],
+            self.columns[2][row],
+        ]
     }
 
     #[inline(always)]

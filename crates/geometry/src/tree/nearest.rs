@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Boxes, Tree};
 use crate::simd::*;
-use crate::{Error, Point, Result, vectorized};
+use crate::{Coordinates, Error, Local, Point, Result, vectorized};
 
 /// The most neighbours that a search may ask for.
 pub const MAX_NEIGHBORS: usize = 1024;
@@ -24,7 +24,11 @@ const CASCADE: usize = 4;
 /// The indices of each point's `k` nearest, itself included: `min(k, n)` a row, in no order.
 ///
 /// Points tied for the last place are chosen among arbitrarily, but the same way on every run.
-pub fn nearest_neighbors(points: &[Point], k: usize) -> Result<Vec<u32>> {
+pub fn nearest_neighbors(points: &[impl Coordinates], k: usize) -> Result<Vec<u32>> {
+    local_neighbors(&Local::new(points)?.points, k)
+}
+
+fn local_neighbors(points: &[Point], k: usize) -> Result<Vec<u32>> {
     Error::check_count("the number of neighbours", k, 1..=MAX_NEIGHBORS)?;
     let tree = Tree::new(points)?;
     let k = k.min(points.len()).max(1);
@@ -83,6 +87,8 @@ pub(crate) struct Batch<'a, S: Simd> {
     pub(crate) queries: Points<S>,
     /// Each lane's K least squared distances so far, ascending. They order as their bits do.
     least: Vec<u32x16<S>>,
+    /// The distances to those of one leaf's points that are within some lane's reach.
+    distances: [u32x16<S>; LANES + CASCADE],
     /// The rows of every point that was among some lane's nearest when it was met.
     candidates: Vec<u32>,
     /// Nodes whose children are still to be tried, as level, index and [`Batch::rank_children`].
@@ -98,6 +104,7 @@ impl<'a, S: Simd> Batch<'a, S> {
             tree,
             queries: Points::splat(simd, [0.0; 3]),
             least: vec![u32x16::splat(simd, 0); k],
+            distances: [u32x16::splat(simd, 0); LANES + CASCADE],
             candidates: Vec::new(),
             stack: Vec::new(),
         }
@@ -108,7 +115,7 @@ impl<'a, S: Simd> Batch<'a, S> {
     pub(crate) fn search(&mut self, leaf: usize) {
         let simd = self.simd;
         let points = self.tree.leaf(simd, leaf);
-        let first = Points::splat(simd, points.lane(0));
+        let first = Points::splat(simd, self.tree.point(leaf * LANES));
         self.queries = points.or_else(points.x.simd_lt(f32::INFINITY), first);
         self.least
             .fill(u32x16::splat(simd, f32::INFINITY.to_bits()));
@@ -185,12 +192,12 @@ impl<'a, S: Simd> Batch<'a, S> {
         let rows = leaf * LANES..(leaf + 1) * LANES;
         let (x, y, z) = (&x[rows.clone()], &y[rows.clone()], &z[rows.clone()]);
         let reach = self.reach();
-        let mut distances = [u32x16::splat(simd, u32::MAX); LANES + CASCADE];
+        let (queries, distances) = (self.queries, &mut self.distances);
         let mut close_rows = [0; LANES];
         let mut close = 0;
         for lane in 0..LANES {
             let point = Points::splat(simd, [x[lane], y[lane], z[lane]]);
-            let distance = point.minus(self.queries).norm_squared();
+            let distance = point.minus(queries).norm_squared();
             distances[close % LANES] = distance.to_bits();
             close_rows[close % LANES] = (rows.start + lane) as u32;
             close += usize::from(distance.simd_lt(reach).any_true());
@@ -198,7 +205,7 @@ impl<'a, S: Simd> Batch<'a, S> {
         let known = self.candidates.len();
         self.candidates.extend_from_slice(&close_rows);
         self.candidates.truncate(known + close);
-        // Whatever fills the last group is beyond every lane's reach, and falls off the end.
+        distances[close..close + CASCADE].fill(u32x16::splat(simd, u32::MAX));
         for group in &distances.as_chunks::<CASCADE>().0[..close.div_ceil(CASCADE)] {
             let mut carried = *group;
             for least in &mut self.least {
@@ -263,9 +270,9 @@ impl<S: Simd> Iterator for Members<'_, S> {
     #[inline(always)]
     fn next(&mut self) -> Option<Member<S>> {
         let row = *self.rows.next()? as usize;
-        let [x, y, z] = &self.batch.tree.columns;
+
         let offsets =
-            Points::splat(self.batch.simd, [x[row], y[row], z[row]]).minus(self.batch.queries);
+            Points::splat(self.batch.simd, self.batch.tree.point(row)).minus(self.batch.queries);
         let distance = offsets.norm_squared();
         let tied = distance.simd_eq(self.reach);
         let lanes = distance.simd_lt(self.reach) | (tied & self.ties.simd_gt(0));

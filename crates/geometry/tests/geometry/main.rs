@@ -2,6 +2,7 @@
 
 mod clouds;
 mod containers;
+mod frames;
 mod neighbors;
 mod normals;
 mod occupancy;

@@ -1,4 +1,4 @@
-use gestalt3d_geometry::{Point, nearest_neighbors};
+use gestalt3d_geometry::{NeighborSearch, Point, nearest_neighbors};
 
 use crate::clouds::*;
 
@@ -57,5 +57,41 @@ fn rows_keep_their_order_in_a_cloud_of_several_rounds() {
 fn limits_are_refused() {
     assert!(nearest_neighbors(&cube(9, 1), 0).is_err());
     assert!(nearest_neighbors(&cube(9, 1), usize::MAX).is_err());
-    assert_eq!(nearest_neighbors(&[], 3), Ok(vec![]));
+    assert_eq!(nearest_neighbors(&cube(0, 1), 3), Ok(vec![]));
+}
+
+#[test]
+fn single_queries_match_brute_force() {
+    for points in awkward_clouds() {
+        let search = NeighborSearch::new(&points).unwrap();
+        for query in cube(5, 7).into_iter().chain([points[0]]) {
+            let distance = |i: usize| distance_squared(points[i], query);
+            let nearest = search
+                .nearest(query, 12)
+                .into_iter()
+                .map(|found| distance(found.index));
+            for (found, expected) in nearest.zip(by_distance(&points, query)) {
+                assert!(found <= 1.000_001 * distance(expected));
+            }
+            assert_eq!(search.nearest(query, usize::MAX).len(), points.len());
+            let mut within: Vec<_> = search
+                .within(query, 0.7)
+                .iter()
+                .map(|found| found.index)
+                .collect();
+            within.sort_unstable();
+            assert!(
+                within
+                    .into_iter()
+                    .eq((0..points.len()).filter(|&i| distance(i) <= 0.49))
+            );
+        }
+        assert_eq!(search.nearest([f32::NAN; 3], 1), []);
+        assert_eq!(search.within(points[0], -1.0), []);
+    }
+    let empty = NeighborSearch::new(&[]).unwrap();
+    assert_eq!(
+        (empty.nearest([0.0; 3], 1), empty.within([0.0; 3], 1.0)),
+        (vec![], vec![])
+    );
 }

@@ -70,7 +70,7 @@ fn grids_match_a_plain_twin() {
 #[test]
 fn bad_input_is_refused() {
     let settings = VoxelSettings::default();
-    assert_eq!(voxelize(&[], &settings), Err(Error::NoExtent));
+    assert_eq!(voxelize(&cube(0, 1), &settings), Err(Error::NoExtent));
     assert_eq!(voxelize(&[[1.0; 3]; 40], &settings), Err(Error::NoExtent));
     assert_eq!(
         voxelize(&[[f32::NAN; 3]], &settings),

@@ -1,0 +1,118 @@
+//! All the points within a radius of a keypoint.
+
+use rayon::prelude::*;
+
+use super::{Boxes, Tree};
+use crate::neighborhood::{Neighborhood, Neighbors};
+use crate::simd::*;
+use crate::{Error, Point, Result, vectorized};
+
+/// The most neighbours that one call's keypoints may have in all: about a minute of processor time.
+pub const MAX_NEIGHBOR_VISITS: u64 = 10_000_000_000;
+
+/// How many keypoints are searched to estimate that total.
+const PROBES: usize = 64;
+
+/// How many keypoints one task describes.
+const TASK_KEYPOINTS: usize = 32;
+
+/// Levels of sixteen children that the most points need.
+const MAX_LEVELS: usize = 7;
+
+impl Tree {
+    /// Replaces `found` with the points whose squared distance from `center` is under `reach`.
+    #[inline(always)]
+    pub fn within<S: Simd>(&self, simd: S, center: Point, reach: f32, found: &mut Neighborhood) {
+        found.clear();
+        if self.levels.is_empty() || !center.iter().all(|x| x.is_finite()) {
+            return;
+        }
+        let center = Points::splat(simd, center);
+        // For each level on the way down, the children that are still to be entered.
+        let mut waiting = [0; MAX_LEVELS];
+        let (mut level, mut node) = (self.levels.len() - 1, 0);
+        loop {
+            let gaps = self.levels[level][node]
+                .boxes(simd)
+                .gap_squared(Boxes::of_points(center));
+            waiting[level] = gaps.simd_lt(reach).to_bitmask();
+            if level == 0 {
+                for child in set_bits(std::mem::take(&mut waiting[0])) {
+                    let leaf = node * LANES + child;
+                    let offsets = self.leaf(simd, leaf).minus(center);
+                    let points = Neighbors::new(offsets, load(simd, &self.indices, leaf * LANES));
+                    found.push(points, points.distances_squared.simd_lt(reach));
+                }
+            }
+            while waiting[level] == 0 {
+                (level, node) = (level + 1, node / LANES);
+                if level == self.levels.len() {
+                    return;
+                }
+            }
+            node = node * LANES + waiting[level].trailing_zeros() as usize;
+            waiting[level] &= waiting[level] - 1;
+            level -= 1;
+        }
+    }
+
+    /// Has `describe` fill in a row for each keypoint from the points within `radius`, in parallel.
+    pub fn map_neighborhoods<T: Copy + Send + Sync>(
+        &self,
+        keypoints: &[Point],
+        radius: f64,
+        blank: T,
+        describe: impl Fn(&Neighborhood, &mut Vec<f32>, &mut T) + Sync,
+    ) -> Result<Vec<T>> {
+        if !(1e-15..=1e15).contains(&radius) {
+            return Err(Error::Setting {
+                what: "the radius",
+                requirement: "positive, from 1e-15 to 1e15",
+            });
+        }
+        let reach = (radius * radius) as f32;
+        self.check_visits(keypoints, reach)?;
+        let mut rows = Vec::new();
+        rows.par_extend(rayon::iter::repeat_n(blank, keypoints.len()).with_min_len(1024));
+        let tasks = rows
+            .par_chunks_mut(TASK_KEYPOINTS)
+            .zip(keypoints.par_chunks(TASK_KEYPOINTS));
+        tasks.for_each_init(
+            <(Neighborhood, Vec<f32>)>::default,
+            |(found, scratch), (rows, keypoints)| {
+                for (row, &keypoint) in rows.iter_mut().zip(keypoints) {
+                    self.search(keypoint, reach, found);
+                    describe(found, scratch, row);
+                }
+            },
+        );
+        Ok(rows)
+    }
+
+    fn search(&self, center: Point, reach: f32, found: &mut Neighborhood) {
+        vectorized!(simd => self.within(simd, center, reach, found));
+    }
+
+    fn check_visits(&self, keypoints: &[Point], reach: f32) -> Result<()> {
+        if (keypoints.len() as u64).saturating_mul(self.len as u64) <= MAX_NEIGHBOR_VISITS {
+            return Ok(());
+        }
+        let mut found = Neighborhood::default();
+        let probe = |probe| {
+            self.search(
+                keypoints[probe * keypoints.len() / PROBES],
+                reach,
+                &mut found,
+            );
+            found.len()
+        };
+        let neighbors = (0..PROBES).map(probe).sum::<usize>() / PROBES;
+        if keypoints.len() as u64 * neighbors as u64 > MAX_NEIGHBOR_VISITS {
+            return Err(Error::RadiusTooLarge {
+                keypoints: keypoints.len(),
+                neighbors,
+            });
+        }
+        Ok(())
+    }
+}

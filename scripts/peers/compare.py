@@ -1,0 +1,175 @@
+"""Measures the kernels beside PCL, Open3D and small_gicp, and prints Markdown tables.
+
+Without a FILE, the tables also replace those in docs/performance.md.
+"""
+
+import argparse
+import re
+import sys
+import tempfile
+from pathlib import Path
+from statistics import geometric_mean
+
+import agreement
+import drivers
+import generated
+import numpy as np
+from drivers import ROOT, Case
+
+# Each sample's path, radius and stride.
+SAMPLES = {
+    "milk": ("pcl/milk.pcd", 0.03, 10),
+    "car6": ("pcl/car6.pcd", 0.6, 5),
+    "cturtle": ("pcl/cturtle.pcd", 0.03, 100),
+    "KITTI": ("kitti/000001.bin", 0.5, 50),
+}
+KERNELS = {
+    "normals": "Normals",
+    "lrf": "SHOT frames",
+    "shot": "SHOT-352",
+    "esf": "ESF-640",
+    "pairs": "L-ESF pairs",
+}
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
+
+
+def processor() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    facts = {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
+    return f"{facts.get('model name', 'An unnamed processor')} (family {facts.get('cpu family', '?')})"
+
+
+def speed(cases: list[Case]) -> str:
+    rows = []
+    for threads in (1, 2):
+        times: dict[tuple[str, str], list[tuple[float, float]]] = {}
+        for case in cases:
+            print(f"timing {case.name}, threads: {threads}", file=sys.stderr)
+            pcl, others = drivers.pcl(case, threads, save=False), drivers.python_peers(case, threads)
+            for kernel, title in KERNELS.items():
+                mine = drivers.ours(case, kernel, threads)
+                peers = {"PCL's ESF": pcl["esf"]} if kernel == "pairs" else {"PCL": pcl[kernel]}
+                if kernel == "normals":
+                    peers |= {"Open3D": others["open3d"]["ms"], "small_gicp": others["small_gicp"]["ms"]}
+                    peers["the faster of those two"] = min(peers["Open3D"], peers["small_gicp"])
+                for peer, ms in peers.items():
+                    times.setdefault((title, peer), []).append((mine["ms"], ms))
+        for (title, peer), pairs in times.items():
+            ratio = geometric_mean(theirs / ours for ours, theirs in pairs)
+            cells = [f"{figure(ours)} / {figure(theirs)}" for ours, theirs in pairs]
+            rows.append([title, peer, str(threads), *cells, f"**{figure(ratio)}×**"])
+    header = ["Kernel", "Peer", "Threads", *(case.name for case in cases), "Speed-up"]
+    return (
+        f"{table(header, rows)}\n\n{processor()}, {mine['instructions']} path. PCL {pcl['version']}, "
+        f"Open3D {others['open3d']['version']}, small_gicp {others['small_gicp']['version']}."
+    )
+
+
+def agree(cases: list[Case]) -> str:
+    columns = [agreement.measure(case) for case in cases]
+    rows = [[title, *(column[title] for column in columns)] for title in columns[0]]
+    return table(["", *(case.name for case in cases)], rows)
+
+
+def scaling(scratch: Path) -> str:
+    cells: dict[str, list[str]] = {kernel: [] for kernel in KERNELS}
+    for count in (10**5, 10**6, 10**7):
+        print(f"timing {count:,} points", file=sys.stderr)
+        # The radius shrinks with the spacing, to keep about 100 neighbours.
+        case = Case("lumpy", scratch, 10, 7 / count**0.5, 100)
+        case.save("points", generated.lumpy_object(count))
+        for kernel, row in cells.items():
+            result = drivers.ours(case, kernel, 1, runs=3)
+            row.append(f"{figure(result['ms'])} ms, {result['peak_mib']} MiB")
+    rows = [[KERNELS[kernel], *row] for kernel, row in cells.items()]
+    return table(["Kernel", "10⁵ points", "10⁶ points", "10⁷ points"], rows)
+
+
+def save_fixtures() -> None:
+    """The settings are those of crates/descriptors/tests/descriptors/pcl.rs."""
+    for name, points in {"object": generated.lumpy_object(1200), "scan": generated.gridded_scan()}.items():
+        case = Case(name, ROOT / "crates/descriptors/tests/pcl" / name, 10, 0.2, 29)
+        case.save("points", points)
+        drivers.pcl(case, 1, save=True)
+        draws = case.rows("esf")
+        case.save("esf", np.vstack([draws[12:].mean(axis=0), draws[:12]]))
+
+
+def record(tables: dict[str, str]) -> None:
+    page = ROOT / "docs/performance.md"
+    text = page.read_text()
+    for name, body in tables.items():
+        marked = f"<!-- {name} -->\n{body}\n<!-- /{name} -->"
+        text = re.sub(f"<!-- {name} -->.*<!-- /{name} -->", marked, text, flags=re.DOTALL)
+    draft = page.with_suffix(".tmp")
+    draft.write_text(text)
+    draft.replace(page)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="scripts/compare", description=__doc__)
+    job = parser.add_mutually_exclusive_group()
+    job.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a cloud of your own")
+    job.add_argument("--scaling", action="store_true", help="time and memory up to 10⁷ points")
+    job.add_argument("--fixtures", action="store_true", help="save PCL's answers for the tests")
+    parser.add_argument("--radius", type=float, help="SHOT's radius, required with FILE")
+    parser.add_argument("--neighbors", type=int, default=10, help="normals' K for FILE (10)")
+    parser.add_argument("--stride", type=int, default=10, help="keypoint spacing for FILE (10)")
+    parser.add_argument(
+        "--samples",
+        type=Path,
+        default=ROOT.parent / "shared/samples",
+        help=f"the folder that holds {', '.join(sample[0] for sample in SAMPLES.values())}",
+    )
+    arguments = parser.parse_args()
+    if (arguments.file is None) != (arguments.radius is None):
+        parser.error("FILE and --radius go together")
+    if arguments.stride < 1:
+        parser.error("--stride must be at least 1")
+    if not (arguments.file or arguments.scaling or arguments.fixtures or arguments.samples.is_dir()):
+        parser.error(f"no samples in {arguments.samples}: give --samples, or a FILE and --radius")
+    return arguments
+
+
+def prepare(arguments: argparse.Namespace, scratch: Path) -> list[Case]:
+    if arguments.file:
+        settings = arguments.neighbors, arguments.radius, arguments.stride
+        files = {Case(arguments.file.name, scratch, *settings): arguments.file}
+    else:
+        files = {
+            Case(name, scratch / name, 10, radius, stride): arguments.samples / path
+            for name, (path, radius, stride) in SAMPLES.items()
+        }
+    for case, file in files.items():
+        case.save("points", drivers.read_cloud(file, scratch))
+        # What our kernels refuse, such as a line, PCL may never return from.
+        for kernel in ("normals", "lrf", "esf"):
+            drivers.ours(case, kernel, 1, runs=1)
+    return list(files)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    if arguments.fixtures:
+        save_fixtures()
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        if arguments.scaling:
+            tables = {"scaling": scaling(Path(scratch))}
+        else:
+            cases = prepare(arguments, Path(scratch))
+            tables = {"speed": speed(cases), "agreement": agree(cases)}
+    print("\n\n".join(tables.values()))
+    if not arguments.file:
+        record(tables)
+
+
+if __name__ == "__main__":
+    main()
