@@ -56,7 +56,7 @@ impl Dataset {
         }
     }
 
-    /// Whether the objects of a class share a heading, with x as their left-right axis.
+    /// Whether the objects of a class share a heading.
     pub fn is_aligned(self) -> bool {
         self != Self::ModelNet40
     }
@@ -73,6 +73,13 @@ impl Dataset {
             (_, "bathtub" | "stool" | "table") if rotations.is_multiple_of(2) => rotations / 2,
             _ => rotations,
         }
+    }
+
+    /// The axis that runs from left to right through a class of an aligned dataset: 0 for x, 1 for y.
+    /// Mirroring along it keeps an object's heading. ModelNet10's classes do not all face one way.
+    pub fn left_right_axis(self, class: &str) -> usize {
+        let faces_along_x = ["desk", "dresser", "monitor", "night_stand", "sofa"].contains(&class);
+        usize::from(self == Self::ModelNet10 && faces_along_x)
     }
 
     /// The address of the official archive, where there is one.

@@ -18,7 +18,10 @@ const PATIENCE: Option<Duration> = Some(Duration::from_secs(30));
 const MAX_BYTES: u64 = 64 << 30;
 
 pub(crate) fn download_zip(url: &str, path: &Path) -> Result<(), Box<dyn Error>> {
-    #[allow(deprecated, reason = "public data needs no post-quantum secrecy, and ring builds quickly")]
+    #[allow(
+        deprecated,
+        reason = "public data needs no post-quantum secrecy, and ring builds quickly"
+    )]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let config = Agent::config_builder()
         .tls_config(

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use gestalt3d_models::{Arrays, Format};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::to_value;
 
 use crate::settings::{Settings, leaves};
 
@@ -50,16 +50,23 @@ impl History {
     }
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+struct MadeWith {
+    settings: Settings,
+    /// The data's SHA-256.
+    data: String,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Header {
-    made_with: Value,
+    made_with: MadeWith,
     history: History,
 }
 
 /// The checkpoint file of a run with given settings and data.
 pub struct Checkpoint {
     path: PathBuf,
-    made_with: Value,
+    made_with: MadeWith,
 }
 
 impl Checkpoint {
@@ -67,7 +74,10 @@ impl Checkpoint {
     pub fn new(path: &Path, settings: &Settings, data_sha256: &str) -> Self {
         Self {
             path: path.into(),
-            made_with: json!({"settings": settings, "data": data_sha256}),
+            made_with: MadeWith {
+                settings: settings.clone(),
+                data: data_sha256.into(),
+            },
         }
     }
 
@@ -76,9 +86,9 @@ impl Checkpoint {
         if !self.path.try_exists()? {
             return Ok(None);
         }
-        let (mut header, state): (Header, _) = FORMAT.read(&self.path)?;
-        let mut wanted = self.made_with.clone();
-        let (theirs, ours) = (leaves(&mut header.made_with), leaves(&mut wanted));
+        let (header, state): (Header, _) = FORMAT.read(&self.path)?;
+        let (mut stored, mut wanted) = (to_value(header.made_with)?, to_value(&self.made_with)?);
+        let (theirs, ours) = (leaves(&mut stored), leaves(&mut wanted));
         let differences: Vec<_> = (ours.iter())
             .filter(|(key, value)| theirs.get(*key) != Some(value))
             .map(|(key, value)| match theirs.get(key) {

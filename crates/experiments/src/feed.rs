@@ -9,11 +9,14 @@ use gestalt3d_networks::Label;
 use rand::{Rng, distr::weighted::WeightedIndex};
 use rayon::prelude::*;
 
-use crate::{objects::Labelled, settings::Settings};
+use crate::{
+    objects::{Labelled, Objects},
+    settings::Settings,
+};
 
 /// Makes the batch of any step from the seed and the step's number alone.
 pub struct Feed<'a> {
-    objects: &'a [Labelled],
+    objects: &'a Objects,
     settings: &'a Settings,
     chances: WeightedIndex<f64>,
     /// The CPU time that batches have taken, over all threads.
@@ -21,22 +24,18 @@ pub struct Feed<'a> {
 }
 
 impl<'a> Feed<'a> {
-    /// Draws from `objects`, of which there must be some.
-    pub fn new(objects: &'a [Labelled], settings: &'a Settings) -> Result<Self> {
-        let classes = objects
-            .iter()
-            .map(|object| object.class + 1)
-            .max()
-            .unwrap_or(0);
-        let mut sizes = vec![0.0_f64; classes];
-        objects.iter().for_each(|object| sizes[object.class] += 1.0);
-        let chances = objects
-            .iter()
-            .map(|o| sizes[o.class].powf(-settings.sampling.balance));
+    /// Draws from the training objects only.
+    pub fn new(objects: &'a Objects, settings: &'a Settings) -> Result<Self> {
+        let mut sizes = vec![0.0_f64; objects.classes.len()];
+        for object in &objects.training {
+            sizes[object.class] += 1.0;
+        }
+        let chance = |object: &Labelled| sizes[object.class].powf(-settings.sampling.balance);
+        let chances = WeightedIndex::new(objects.training.iter().map(chance))?;
         Ok(Self {
             objects,
             settings,
-            chances: WeightedIndex::new(chances)?,
+            chances,
             busy: Duration::ZERO,
         })
     }
@@ -45,12 +44,7 @@ impl<'a> Feed<'a> {
     pub fn batch(&mut self, step: u64) -> Result<(Batch, Vec<Label>)> {
         let mut random = random_stream(self.settings.training.seed, "batch", step);
         let samples: Vec<_> = (0..self.settings.training.batch)
-            .map(|_| {
-                (
-                    &self.objects[random.sample(&self.chances)],
-                    self.view(&mut random),
-                )
-            })
+            .map(|_| self.sample(&mut random))
             .collect();
         let inputs = samples.par_iter().map(|(object, view)| {
             let start = ThreadTime::now();
@@ -62,29 +56,30 @@ impl<'a> Feed<'a> {
         let start = ThreadTime::now();
         let batch = inputs.into_iter().collect();
         self.busy += times.into_iter().sum::<Duration>() + start.elapsed();
-        let labels = samples.iter().map(|(o, view)| Label {
-            class: o.class,
+        let labels = samples.iter().map(|(object, view)| Label {
+            class: object.class,
             rotation: view.rotation,
         });
         Ok((batch, labels.collect()))
     }
 
     /// Mirroring swaps left and right before the object is turned, so its heading stays as it is.
-    fn view(&self, random: &mut impl Rng) -> View {
+    fn sample(&self, random: &mut impl Rng) -> (&'a Labelled, View) {
         let sampling = &self.settings.sampling;
-        let mut stretch = array::from_fn(|_| {
-            (1.0 + sampling.stretch).powf(random.random_range(-1.0..=1.0)) as f32
-        });
+        let object = &self.objects.training[random.sample(&self.chances)];
+        let factor = |_| (1.0 + sampling.stretch).powf(random.random_range(-1.0..=1.0)) as f32;
+        let mut stretch = array::from_fn(factor);
         if sampling.mirror && random.random() {
-            stretch[0] *= -1.0;
+            stretch[self.objects.left_right_axes[object.class]] *= -1.0;
         }
         let shift = sampling.shift.unwrap_or(0);
-        View {
+        let view = View {
             stretch,
             rotation: random.random_range(0..self.settings.design.rotations()),
             shift: array::from_fn(|_| random.random_range(-shift..=shift)),
             pairs: sampling.training_pairs,
             seed: random.random(),
-        }
+        };
+        (object, view)
     }
 }

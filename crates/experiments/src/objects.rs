@@ -36,6 +36,8 @@ pub struct DataCopy {
 pub struct Objects {
     /// The classes of the training objects, sorted.
     pub classes: Vec<String>,
+    /// For each class, the axis along which mirroring keeps the heading.
+    pub left_right_axes: Vec<usize>,
     /// The objects to train on.
     pub training: Vec<Labelled>,
     /// The objects to score.
@@ -91,6 +93,10 @@ impl Objects {
             scored: held_out.len(),
         };
         Ok(Self {
+            left_right_axes: classes
+                .iter()
+                .map(|class| dataset.left_right_axis(class))
+                .collect(),
             classes,
             training,
             held_out,

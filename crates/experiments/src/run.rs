@@ -98,7 +98,7 @@ impl Run {
             name: &cell.to_string(),
             architecture: &architecture,
             settings,
-            objects: &objects.training,
+            objects: &objects,
             checkpoint: &Checkpoint::new(&checkpoint, settings, &objects.copy.sha256),
             interval: Duration::from_secs(self.checkpoint_every),
             device: *device,

@@ -11,7 +11,7 @@ use gestalt3d_networks::{Device, Trainer};
 use crate::{
     checkpoint::{Checkpoint, History},
     feed::Feed,
-    objects::Labelled,
+    objects::Objects,
     settings::Settings,
 };
 
@@ -24,7 +24,7 @@ pub struct Job<'a> {
     /// How it is trained.
     pub settings: &'a Settings,
     /// What it is trained on.
-    pub objects: &'a [Labelled],
+    pub objects: &'a Objects,
     /// Where its state is kept.
     pub checkpoint: &'a Checkpoint,
     /// The time between checkpoints.

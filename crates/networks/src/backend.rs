@@ -169,3 +169,69 @@ impl Ops for Backend<'_> {
         network(self, &winners::gather(members, &all.winners)).values
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use gestalt3d_models::{Architecture, Batch, Design, SetNet, random_stream};
+    use rand::Rng;
+
+    use super::*;
+
+    /// Training finds the winners first only in sets of some size, so repeating the members of a
+    /// small set sends the same problem down the other path.
+    #[test]
+    fn winners_alone_give_the_gradients_of_the_whole_set() {
+        let net = SetNet {
+            patches: 0,
+            pair_widths: vec![8, 8, 16],
+            batch_norm: false,
+            ..SetNet::paper()
+        };
+        let architecture =
+            Architecture::new(Design::Sets(net), vec![String::new(); 2], vec![]).unwrap();
+        let mut arrays = weights::initial(&architecture, 0);
+        for name in ["pairs0.share", "pairs1.share"] {
+            arrays.get_mut(name).unwrap().values.fill(0.6);
+        }
+        let weights = weights::to_tensors(&arrays, Device::CPU).unwrap();
+        let names = [
+            "pairs0.weight",
+            "pairs0.share",
+            "pairs1.bias",
+            "pairs2.weight",
+        ];
+        let trained = names.map(|name| weights[name].set_requires_grad(true));
+
+        let mut random = random_stream(0, "pairs", 0);
+        let members = MIN_MEMBERS_FOR_WINNERS as usize - 1;
+        let pairs: Vec<_> = (0..4 * members)
+            .map(|_| random.random::<[f32; 5]>())
+            .collect();
+        let [whole, winners] = [1, 2].map(|copies| {
+            let pairs = pairs
+                .chunks(members)
+                .flat_map(|set| set.repeat(copies))
+                .collect();
+            let training = Some((&mut Masks::new(0), 0));
+            let mut backend = Backend {
+                weights: &weights,
+                device: Device::CPU,
+                kind: Kind::Float,
+                training,
+            };
+            let pooled = architecture.encode(
+                &mut backend,
+                &Batch {
+                    size: 4,
+                    pairs,
+                    ..Batch::default()
+                },
+            );
+            Tensor::run_backward(&[pooled.get(0).sum(None)], &trained, false, false)
+        });
+        for (whole, winners) in whole.iter().zip(&winners) {
+            let scale = whole.abs().max().double_value(&[]);
+            assert!(scale > 1e-3 && whole.allclose(winners, 0.0, 1e-3 * scale, false));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Each network learns the generated shapes, where chance is 17%.
+
+use crate::Sandbox;
+
+fn learns(method: &str, changes: &str) -> experiments::record::Record {
+    let sandbox = Sandbox::new();
+    let changes: String = changes
+        .split(' ')
+        .map(|change| format!(" --set {change}"))
+        .collect();
+    sandbox.run(&format!(
+        "run generated/{method} --profile quick --set batch=16 {changes}"
+    ));
+    let result = sandbox.result(&format!("runs/generated/{method}.quick"));
+    assert!(result.value >= 85.0, "{method}: {}", result.value);
+    result
+}
+
+const NARROW: &str = "points=4096 filters=16,16 samples=2400";
+const SETS: &str = "points=1024 pairs=256 patches=16 draws=1 samples=4000";
+
+#[test]
+fn voxnet() {
+    learns("voxnet", NARROW);
+}
+
+#[test]
+fn orion_learns_headings_too() {
+    let result = learns("orion", "points=4096 filters=16,16 samples=6400");
+    // Knowing the class alone would give 14%.
+    assert!(
+        result.secondary["orientation"] >= 50.0,
+        "{:?}",
+        result.secondary
+    );
+}
+
+#[test]
+fn orion_without_batch_norm_on_continuous_grids() {
+    learns("orion-no-bn", &format!("{NARROW} continuous=true"));
+}
+
+#[test]
+fn orion_deep() {
+    learns(
+        "orion-deep",
+        &format!("{NARROW} filters=16,16,16,16 dropout=0,0,0,0,0.2"),
+    );
+}
+
+#[test]
+fn l_esf() {
+    learns(
+        "l-esf",
+        "points=1024 pairs=256 training_pairs=256 draws=1 samples=4000",
+    );
+}
+
+#[test]
+fn l_shot() {
+    learns("l-shot", "points=1024 patches=24 draws=1 samples=8000");
+}
+
+#[test]
+fn learned_at_any_pose_with_and_without_batch_norm() {
+    for batch_norm in [false, true] {
+        let result = learns(
+            "learned",
+            &format!("{SETS} training_pairs=256 batch_norm={batch_norm}"),
+        );
+        assert!(
+            result.secondary["rotated"] >= 85.0,
+            "{:?}",
+            result.secondary
+        );
+    }
+}
