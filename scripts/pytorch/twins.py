@@ -52,7 +52,7 @@ class Twin:
             pairs = self.winners(pairs)
         points = patches.view(-1, design["patch_size"], 3)
         patches = self.pool("points", points, len(design["point_widths"]))
-        patches = patches.view(objects, design["patches"], -1)
+        patches = patches.view(objects, -1, patches.shape[1])
         pooled = [
             self.pool("pairs", pairs, len(design["pair_widths"])),
             self.pool("patches", patches, len(design["patch_widths"])),

@@ -78,6 +78,7 @@ impl<'a> Feed<'a> {
             rotation: random.random_range(0..self.settings.design.rotations()),
             shift: array::from_fn(|_| random.random_range(-shift..=shift)),
             pairs: sampling.training_pairs,
+            patches: sampling.training_patches,
             seed: random.random(),
         };
         (object, view)

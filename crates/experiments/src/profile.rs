@@ -62,6 +62,7 @@ impl Profile {
                 mirror: true,
                 shift: Some(2),
                 training_pairs: None,
+                training_patches: None,
             },
             scoring: Scoring {
                 split: HeldOut::Test,
@@ -74,8 +75,8 @@ impl Profile {
         let narrow = SetNet {
             points: 4096,
             pair_widths: vec![32, 64, 64, 256],
-            patch_size: 32,
-            patch_cloud: 1024,
+            patch_size: 128,
+            patch_cloud: 512,
             point_widths: vec![32, 64],
             patch_widths: vec![64, 256],
             batch_norm: false,
@@ -103,6 +104,7 @@ impl Profile {
                 mirror: true,
                 shift: None,
                 training_pairs: (net.pairs > 0).then_some(training_pairs),
+                training_patches: (net.patches > 0).then_some(self.pick(16, 16, net.patches)),
             },
             design: Design::Sets(net),
             training: training(

@@ -49,6 +49,9 @@ pub struct Sampling {
     /// Pairs drawn for a training sample.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub training_pairs: Option<usize>,
+    /// Patches drawn for a training sample.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub training_patches: Option<usize>,
 }
 
 /// How a trained network is scored.
@@ -123,6 +126,11 @@ impl Settings {
             "training_pairs",
             self.sampling.training_pairs.unwrap_or(1),
             1..=100_000,
+        )?;
+        require_within(
+            "training_patches",
+            self.sampling.training_patches.unwrap_or(1),
+            1..=1024,
         )?;
         Ok(require_within(
             "draws",

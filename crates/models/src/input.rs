@@ -39,6 +39,8 @@ pub struct View {
     pub shift: [i32; 3],
     /// Pairs to draw, in place of the design's number.
     pub pairs: Option<usize>,
+    /// Patches to draw, in place of the design's number.
+    pub patches: Option<usize>,
     /// Chooses the pairs and patches.
     pub seed: u64,
 }
@@ -50,6 +52,7 @@ impl Default for View {
             rotation: 0,
             shift: [0; 3],
             pairs: None,
+            patches: None,
             seed: 0,
         }
     }
@@ -64,7 +67,7 @@ pub struct Batch {
     pub cells: Vec<u8>,
     /// The same number of standardised pairs for each object.
     pub pairs: Vec<[f32; PAIR_FEATURES]>,
-    /// The points of each object's patches, in their patches' frames.
+    /// The same number of patches for each object, as points in their patches' frames.
     pub patches: Vec<Point>,
 }
 
@@ -184,7 +187,7 @@ fn set_input(net: &SetNet, object: &Prepared, view: &View) -> Result<Batch> {
         let patches = sample_patches(
             subset,
             weights,
-            net.patches,
+            view.patches.unwrap_or(net.patches),
             net.patch_size,
             random.random(),
         )?;

@@ -89,11 +89,12 @@ impl SetNet {
             pooled.push(self.pool(ops, "pairs", &pairs, &self.pair_widths));
         }
         if self.patches > 0 {
-            let shape = [batch.size * self.patches, self.patch_size, 3];
+            let count = batch.patches.len() / self.patch_size / batch.size;
+            let shape = [batch.size * count, self.patch_size, 3];
             let points = ops.floats(batch.patches.as_flattened(), &shape);
             let patches = self.pool(ops, "points", &points, &self.point_widths);
             let width = ops.shape(&patches)[1];
-            let patches = ops.reshape(patches, &[batch.size, self.patches, width]);
+            let patches = ops.reshape(patches, &[batch.size, count, width]);
             pooled.push(self.pool(ops, "patches", &patches, &self.patch_widths));
         }
         ops.concatenate(&pooled)
