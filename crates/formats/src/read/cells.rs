@@ -7,8 +7,12 @@ use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 /// Stands for any run of white space.
 pub const BLANKS: u8 = b' ';
 
+/// Cells past this many are not split off.
+const MAX_CELLS: usize = 1 << 16;
+
 pub struct Cells {
-    /// None where blanks set the cells apart.
+    delimiter: u8,
+    /// Built at the first quote, since building it costs as much as hundreds of lines.
     csv: Option<Reader>,
     text: Vec<u8>,
     ranges: Vec<Range<usize>>,
@@ -16,9 +20,9 @@ pub struct Cells {
 
 impl Cells {
     pub fn new(delimiter: u8) -> Self {
-        let csv = (delimiter != BLANKS).then(|| ReaderBuilder::new().delimiter(delimiter).build());
         Self {
-            csv,
+            delimiter,
+            csv: None,
             text: Vec::new(),
             ranges: Vec::new(),
         }
@@ -27,23 +31,43 @@ impl Cells {
     /// Replaces the cells with those of `line`.
     pub fn split(&mut self, line: &[u8]) -> &Self {
         self.ranges.clear();
-        self.text.clear();
+        line.clone_into(&mut self.text);
         let mut start = 0;
-        let Some(csv) = &mut self.csv else {
-            self.text.extend_from_slice(line);
-            for word in line.split(u8::is_ascii_whitespace) {
-                match word {
-                    [] => {}
-                    b"#" => break,
-                    _ => self.ranges.push(start..start + word.len()),
-                }
-                start += word.len() + 1;
-            }
-            return self;
+        let mut range = |cell: &[u8]| {
+            start += cell.len() + 1;
+            start - cell.len() - 1..start - 1
         };
-        self.text.resize(line.len() + 1, 0);
-        let (mut input, mut end) = (line, 0);
-        loop {
+        if self.delimiter == BLANKS {
+            let words = line
+                .split(u8::is_ascii_whitespace)
+                .take_while(|&word| word != b"#");
+            self.ranges.extend(
+                words
+                    .map(&mut range)
+                    .filter(|word| !word.is_empty())
+                    .take(MAX_CELLS),
+            );
+        } else if line.contains(&b'"') {
+            self.split_quoted(line);
+        } else {
+            self.ranges.extend(
+                line.split(|&byte| byte == self.delimiter)
+                    .map(&mut range)
+                    .take(MAX_CELLS),
+            );
+        }
+        self
+    }
+
+    fn split_quoted(&mut self, mut input: &[u8]) {
+        let csv = self
+            .csv
+            .get_or_insert_with(|| ReaderBuilder::new().delimiter(self.delimiter).build());
+        csv.reset();
+        // The reader wants room to spare.
+        self.text.push(0);
+        let (mut start, mut end) = (0, 0);
+        while self.ranges.len() < MAX_CELLS {
             let (result, read, written) = csv.read_field(input, &mut self.text[end..]);
             (input, end) = (&input[read..], end + written);
             match result {
@@ -54,8 +78,6 @@ impl Cells {
                 ReadFieldResult::End | ReadFieldResult::OutputFull => break,
             }
         }
-        csv.reset();
-        self
     }
 
     pub fn len(&self) -> usize {

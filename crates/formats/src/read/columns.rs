@@ -7,6 +7,9 @@ use crate::error::{Cause, malformed};
 /// How many rows are examined.
 pub const SAMPLE_ROWS: usize = 1000;
 
+/// The most nameless values that a point is taken to have, unless the caller chooses among them.
+pub const MAX_WIDTH: u64 = 16;
+
 pub fn ambiguous(doubt: impl std::fmt::Display) -> Cause {
     Cause::Ambiguous {
         doubt: format!("it is not clear which columns are x, y and z: {doubt}"),
@@ -64,6 +67,9 @@ impl Columns {
 /// colours, is the intensity.
 pub fn infer(columns: &[Vec<f64>]) -> Result<Roles, Cause> {
     let width = columns.len();
+    if width as u64 > MAX_WIDTH {
+        return Err(ambiguous(format_args!("there are {width}")));
+    }
     let normal = (NORMAL..width).find(|&first| is_normal(columns, first));
     if width > 3
         && let Some(doubt) = doubt_about_first_three(columns, normal)

@@ -17,9 +17,10 @@ pub struct Numbers {
 
 /// A cell's value under either mark, for telling numbers from words.
 pub fn any_number(cell: &[u8]) -> Option<f64> {
+    let is_word = cell.first().is_none_or(u8::is_ascii_alphabetic) && !cell.starts_with(b"nan(");
     fast_float2::parse(cell)
         .ok()
-        .or_else(|| Numbers::new(None, true).parse(cell).ok())
+        .or_else(|| (!is_word).then(|| Numbers::new(None, true).parse(cell).ok())?)
 }
 
 impl Numbers {

@@ -143,7 +143,7 @@ impl Rows {
         if filled == 0 {
             return Ok(());
         }
-        if filled == 1
+        if self.cells.len() == 1
             && (points == 0 || self.block.is_some())
             && let Some(count) = self.cells.count()
         {

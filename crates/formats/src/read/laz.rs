@@ -166,6 +166,11 @@ impl Chunks {
     /// None unless `bytes` are exactly `points` points.
     fn unpack(&self, bytes: &[u8], points: u64, push: &mut impl FnMut(&[u8])) -> Option<()> {
         let mut decoder: Box<dyn RecordDecompressor<Cursor<&[u8]>>> = if self.layers == 0 {
+            // No encoder writes such a run, but erased flash reads as one. On it the decoder of GPS
+            // times recurses until the stack overflows.
+            memchr::memmem::find(&bytes[self.stride..], &[0xff; 7])
+                .is_none()
+                .then_some(())?;
             Box::new(SequentialPointRecordDecompressor::new(Cursor::new(bytes)))
         } else {
             // A whole first point, the count of points, each layer's size, and the layers.

@@ -4,7 +4,7 @@ use std::io::{Read, Seek, SeekFrom};
 
 use npyz::{DType, Endianness, NpyHeader, Order};
 
-use super::columns::{self, SAMPLE_ROWS, ambiguous};
+use super::columns::{self, MAX_WIDTH, SAMPLE_ROWS, ambiguous};
 use super::record::{self, Field, Scalar};
 use super::roles::Roles;
 use super::source::Source;
@@ -13,9 +13,6 @@ use crate::{Columns, Contents, Format};
 
 /// NumPy's own default limit.
 const MAX_HEADER: u64 = 10_000;
-
-/// The most values that a point is taken to have, unless the caller chooses among them.
-const MAX_WIDTH: u64 = 16;
 
 pub fn read(mut file: impl Read + Seek, size: u64, chosen: Option<&Columns>) -> Result<Contents> {
     let (header, offset) = read_header(&mut file)?;
@@ -114,7 +111,7 @@ impl Matrix {
     fn new(header: &NpyHeader, value: Field, chosen: bool) -> Result<Self, Cause> {
         let shape = header.shape();
         let mut sides: Vec<u64> = shape.iter().copied().filter(|&side| side != 1).collect();
-        if sides.len() == 1 && shape.len() > 1 {
+        if sides.len() == 1 && shape.len() > 1 && shape[0] == 1 {
             sides.insert(0, 1);
         }
         let by_column = header.order() == Order::Fortran;

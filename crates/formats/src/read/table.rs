@@ -1,5 +1,6 @@
 //! The layout of delimited text, as its first lines show it.
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -82,6 +83,7 @@ struct Census {
 struct Reading<'a> {
     lines: &'a [Line<'a>],
     delimiter: u8,
+    cells: RefCell<Cells>,
     /// An entry for each line; a comment's is empty.
     census: Vec<Census>,
     /// The commonest number of cells among the lines with three numbers or more.
@@ -187,6 +189,7 @@ impl<'a> Reading<'a> {
         Self {
             lines,
             delimiter,
+            cells: cells.into(),
             census,
             width,
         }
@@ -217,7 +220,13 @@ impl<'a> Reading<'a> {
     fn names(&self, index: usize, delimiter: u8) -> Vec<Vec<u8>> {
         let text = self.lines[index].text;
         let is_unit = |cell: &[u8]| delimiter == BLANKS && matches!(cell, [b'(' | b'[', ..]);
-        Cells::new(delimiter)
+        let (mut own, mut other) = (self.cells.borrow_mut(), Cells::new(delimiter));
+        let cells = if delimiter == self.delimiter {
+            &mut *own
+        } else {
+            &mut other
+        };
+        cells
             .split(comment(text).unwrap_or(text))
             .iter()
             .filter(|cell| !is_unit(cell))
@@ -280,7 +289,9 @@ impl<'a> Reading<'a> {
         else {
             return Ok(());
         };
-        let cells = Cells::new(self.delimiter)
+        let cells = self
+            .cells
+            .borrow_mut()
             .split(self.lines[index].text)
             .filled();
         if cells > names || self.delimiter == BLANKS && cells < names {
@@ -299,7 +310,7 @@ impl<'a> Reading<'a> {
     /// The rows from `start` on, by column. What is not a number is `None`.
     fn values(&self, start: usize, width: usize) -> Vec<Vec<Option<f64>>> {
         let mut values = vec![Vec::new(); width];
-        let mut cells = Cells::new(self.delimiter);
+        let mut cells = self.cells.borrow_mut();
         for (line, _) in self
             .lines
             .iter()
@@ -366,12 +377,9 @@ impl<'a> Reading<'a> {
         }
         let mut roles = columns::infer(&numeric)?;
         // Leica's layout, which a count announces, has the intensity before the colours.
-        let is_counted = self.lines[..start].iter().any(|line| {
-            Cells::new(self.delimiter)
-                .split(line.text)
-                .count()
-                .is_some()
-        });
+        let is_counted = self.lines[..start]
+            .iter()
+            .any(|line| self.cells.borrow_mut().split(line.text).count().is_some());
         if is_counted && numeric.len() == 7 && roles.0[3..].iter().all(Option::is_none) {
             roles.0[INTENSITY] = Some(3);
         }

@@ -1,0 +1,202 @@
+//! PCD, LAS and lidar records.
+
+use gestalt3d_formats::{ReadOptions, Sensor};
+
+use crate::encoders::{cloud, doubles, every_format, las, lzf_block, pcd_header, singles};
+use crate::{assert_near, assert_refused, parse, parse_with, points, try_parse};
+
+#[test]
+fn pcd_fields_may_be_empty_wide_or_padding() {
+    let fields = "FIELDS none z _ histogram x y intensity\nSIZE 4 4 1 4 4 4 2\nTYPE F F U F F F U\nCOUNT 0 1 4 2 1 1 1\nVIEWPOINT 7 8 9 1 0 0 0";
+    let padded = [
+        singles(&[3.0]),
+        vec![0; 4],
+        singles(&[9.0, 9.0, 1.0, 2.0]),
+        vec![44, 1],
+    ]
+    .concat();
+    let unpadded = [&padded[..4], &padded[8..]].concat();
+    for (encoding, data) in [
+        ("ascii", b"3 0 0 0 0 9 9 1 2 300\n".to_vec()),
+        ("binary", padded.clone()),
+        ("binary_compressed", lzf_block(&padded)),
+        (
+            "binary_compressed",
+            [lzf_block(&unpadded), vec![0; 100]].concat(),
+        ),
+    ] {
+        let contents = parse("a.pcd", [pcd_header(fields, 1, encoding), data].concat());
+        assert_eq!(points(&contents), [[1.0, 2.0, 3.0]], "{encoding}");
+        assert_eq!(
+            (contents.intensity(), contents.viewpoint()),
+            (Some(&[300.0][..]), Some([7.0, 8.0, 9.0]))
+        );
+        assert_eq!(contents.unread(), ["histogram"]);
+    }
+}
+
+#[test]
+fn pcd_headers_may_be_old_but_not_contradictory() {
+    let contents = parse(
+        "a.pcd",
+        "COLUMNS x y z\nPOINTS 4\nDATA ascii\n1 2 3\n1.#QNAN 0 0\n0 -1.#IND00 0\n0 0 -nan(ind)\n",
+    );
+    assert_eq!(
+        (points(&contents), contents.dropped()),
+        (vec![[1.0, 2.0, 3.0]], 3)
+    );
+    assert_refused(
+        "a.pcd",
+        "FIELDS x y z\nWIDTH 2\nHEIGHT 2\nPOINTS 1\nDATA ascii\n1 2 3\n",
+        "do not make POINTS 1",
+    );
+    assert_refused(
+        "a.pcd",
+        "FIELDS x y z\nSIZE 4 4\nPOINTS 1\nDATA ascii\n1 2 3\n",
+        "SIZE has 2 entries for 3 fields",
+    );
+    assert_refused(
+        "a.pcd",
+        "FIELDS x y z x\nPOINTS 1\nDATA ascii\n1 2 3 4\n",
+        "two fields are named \"x\"",
+    );
+    assert_refused(
+        "a.pcd",
+        "FIELDS x y z h\nCOUNT 1 1 1 4000000000\nPOINTS 1\nDATA ascii\n1 2 3\n",
+        "bytes in a point are more than the limit",
+    );
+}
+
+#[test]
+fn lzf_copies_may_overlap_but_not_start_before_the_data() {
+    let header = |count| pcd_header("FIELDS x y z", count, "binary_compressed");
+    let runs = [[1.5; 40_000], [2.5; 40_000], [3.5; 40_000]].concat();
+    assert!(
+        points(&parse(
+            "a.pcd",
+            [header(40_000), lzf_block(&singles(&runs))].concat()
+        )) == [[1.5, 2.5, 3.5]; 40_000]
+    );
+    assert_refused(
+        "a.pcd",
+        [header(1), vec![3, 0, 0, 0, 12, 0, 0, 0, 0xe0, 3, 0]].concat(),
+        "damaged",
+    );
+    assert_refused(
+        "a.pcd",
+        [header(2), lzf_block(&singles(&[1.0; 3]))].concat(),
+        "not 2 points",
+    );
+}
+
+#[test]
+fn every_las_point_format_keeps_coordinates_and_intensity() {
+    let expected = cloud(20, 0);
+    for format in [0, 1, 2, 3, 6, 7, 8] {
+        for compressed in [false, true] {
+            let contents = parse("a.las", las(&expected, 1.0 / 64.0, format, compressed));
+            assert_near(
+                &points(&contents),
+                &expected,
+                0.0,
+                &format!("format {format}"),
+            );
+            assert!(
+                contents
+                    .intensity()
+                    .unwrap()
+                    .iter()
+                    .copied()
+                    .eq((0..20_u8).map(f32::from))
+            );
+        }
+    }
+}
+
+#[test]
+fn a_wrong_las_count_is_refused() {
+    // Where each version keeps its count.
+    for (format, offset) in [(1, 107), (6, 247)] {
+        for compressed in [false, true] {
+            for count in [0, 19, 21, 900_000_000, 4_000_000_000_u32] {
+                let mut bytes = las(&cloud(20, 0), 1.0 / 64.0, format, compressed);
+                bytes[107..111].fill(0);
+                bytes[offset..offset + 4].copy_from_slice(&count.to_le_bytes());
+                assert!(
+                    try_parse("a.las", bytes).is_err(),
+                    "format {format}, count {count}, compressed: {compressed}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_laz_chunk_of_one_repeated_byte_is_refused() {
+    for format in [1, 6] {
+        let whole = las(&cloud(20_000, 0), 1.0 / 64.0, format, true);
+        for (byte, from) in [0, 0x80, 0xff]
+            .into_iter()
+            .flat_map(|byte| [600, 2_000, 20_000].map(|from| (byte, from)))
+        {
+            let mut bytes = whole.clone();
+            bytes[from..whole.len() - 100].fill(byte);
+            // Layers have no end mark, so damage in them may decode to other points.
+            assert!(
+                try_parse("a.laz", bytes).is_err() || format == 6,
+                "{byte} from {from}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_bin_whose_size_suits_both_sensors_is_told_by_its_values() {
+    // 51 of KITTI's records are as long as 24 of Sydney's.
+    for (name, count, intensity) in [("kitti.bin", 51, 0.25), ("sydney.bin", 24, 108.0)] {
+        let expected = cloud(count, 0);
+        let file = every_format(&expected)
+            .into_iter()
+            .find(|file| file.name == name)
+            .unwrap();
+        let contents = parse("a.bin", &file.bytes);
+        assert_eq!(
+            (
+                file.bytes.len(),
+                points(&contents),
+                contents.intensity().unwrap()[0]
+            ),
+            (816, expected, intensity)
+        );
+        assert_refused("a.bin", &file.bytes[..815], "cut short");
+    }
+}
+
+#[test]
+fn a_bin_of_another_layout_asks_for_the_sensor() {
+    let cloud = cloud(68, 0);
+    let with = |more: &[f64]| {
+        cloud
+            .iter()
+            .flat_map(|point| [point, more].concat())
+            .collect::<Vec<f64>>()
+    };
+    let in_unit_cube: Vec<f64> = with(&[]).iter().map(|value| value.abs() / 50.0).collect();
+    for bytes in [
+        singles(&with(&[])),
+        singles(&with(&[12.0, 3.0])),
+        doubles(&with(&[0.5])),
+        singles(&in_unit_cube),
+        singles(&with(&[900.5])),
+    ] {
+        assert_refused("a.bin", bytes, "--sensor");
+    }
+    let options = ReadOptions {
+        sensor: Some(Sensor::Kitti),
+        ..ReadOptions::default()
+    };
+    assert_eq!(
+        points(&parse_with("a.bin", singles(&with(&[900.5])), &options)),
+        cloud
+    );
+}
