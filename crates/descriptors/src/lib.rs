@@ -1,4 +1,32 @@
-//! Shape descriptors.
+//! SHOT and ESF as PCL defines them, and the pairs and patches that their learned forms take.
+//!
+//! ```
+//! use gestalt3d_descriptors::{esf, pair_features, saliency, sample_patches, shot};
+//! use gestalt3d_geometry::{Facing, Mesh, estimate_normals, sample_surface};
+//!
+//! let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 3.0_f32]];
+//! let mesh = Mesh::new(&corners, vec![[0, 1, 2], [0, 1, 3], [0, 2, 3], [1, 2, 3]])?;
+//! let cloud = sample_surface(&mesh, 4096, 1)?;
+//! let points = cloud.points();
+//! let normals = estimate_normals(points, 10, Facing::AwayFrom([0.2; 3]))?;
+//!
+//! // Classical: a row at each of our own keypoints, and one for the whole.
+//! let rows = shot(points, &normals, &corners, 0.5)?;
+//! assert!((rows[0].iter().map(|x| x * x).sum::<f32>() - 1.0).abs() < 1e-5);
+//! assert!((esf(points, 1)?.iter().sum::<f32>() - 1.0).abs() < 1e-5);
+//!
+//! // Learned: the sets that L-ESF and L-SHOT pool.
+//! let pairs = pair_features(points, &normals, 1024, 1)?;
+//! let patches = sample_patches(points, &saliency(points, &normals, 10)?, 50, 32, 1)?;
+//! assert_eq!((pairs.len(), patches.points.len()), (1024, 50 * 32));
+//! # Ok::<(), gestalt3d_descriptors::Error>(())
+//! ```
+//!
+//! Points, keypoints and normals may be `f32` or `f64` arrays or nalgebra's types (see
+//! [`Coordinates`](gestalt3d_geometry::Coordinates)), and may come from anywhere. Lengths are in
+//! the caller's units. Bad input gives an [`Error`], and a row that the input leaves undefined is NaN.
+//!
+//! Results depend on the seed, but not on the number of threads or the instruction set.
 
 mod angle;
 mod draw;

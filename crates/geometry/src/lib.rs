@@ -1,4 +1,40 @@
 //! Point clouds, meshes, neighbours, normals, local frames and voxel grids.
+//!
+//! ```
+//! use gestalt3d_geometry::{Facing, estimate_normals, local_frames};
+//!
+//! // A ramp that rises along x, surveyed in map coordinates.
+//! let points: Vec<[f64; 3]> = (0..400)
+//!     .map(|i| (f64::from(i / 20) * 0.01, f64::from(i % 20) * 0.01))
+//!     .map(|(x, y)| [500_000.0 + x, 5_400_000.0 + y, 200.0 + 0.75 * x])
+//!     .collect();
+//! let sensor = [500_000.0, 5_400_000.0, 210.0];
+//!
+//! let normals = estimate_normals(&points, 10, Facing::Toward(sensor))?;
+//! let [x, y, z] = normals[0];
+//! assert!((x + 0.6).abs() < 1e-4 && y.abs() < 1e-4 && (z - 0.8).abs() < 1e-4);
+//!
+//! // The sensor has no neighbours within 5 cm, so its frame is undefined.
+//! let frames = local_frames(&points, &[points[210], sensor], 0.05)?;
+//! assert!(frames[0][2][2].abs() > 0.79 && frames[1][2][2].is_nan());
+//! # Ok::<(), gestalt3d_geometry::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Hold a shape | [`Cloud`], [`Mesh`], [`Shape`] |
+//! | Get points from a mesh | [`sample_surface`] |
+//! | Place them | [`to_unit_sphere`], [`transform`], [`rotation_about_z`], [`random_rotation`] |
+//! | Find neighbours | [`nearest_neighbors`] for every point, [`NeighborSearch`] for any position |
+//! | Fit the surface | [`estimate_normals`], [`local_frames`] |
+//! | Fill a grid | [`voxelize`], [`OccupancyGrid`] |
+//!
+//! Functions that are generic over [`Coordinates`] take `f32` or `f64` arrays or nalgebra's points.
+//! The rest take [`Point`]s, which a [`Cloud`] makes from any of those. Lengths are in the caller's
+//! units. Bad input gives an [`Error`], and a row that the input leaves undefined is NaN.
+//!
+//! Kernels run on the current rayon pool, with the best [`InstructionSet`] that the processor has.
+//! Their results depend on neither. Whatever is random takes a seed.
 
 mod bresenham;
 mod cloud;
@@ -40,5 +76,5 @@ pub use search::{Neighbor, NeighborSearch};
 pub use shape::Shape;
 pub use simd::InstructionSet;
 pub use sphere::{Sphere, to_unit_sphere};
-pub use tree::{MAX_NEIGHBOR_VISITS, MAX_NEIGHBORS, nearest_neighbors};
+pub use tree::{MAX_NEIGHBOR_VISITS, MAX_NEIGHBORS, RADII, nearest_neighbors};
 pub use voxels::{VoxelGrid, VoxelSettings, voxelize};

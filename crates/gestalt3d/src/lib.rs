@@ -21,6 +21,7 @@
 //! `cli`, which is on by default, builds the `gestalt3d` command with every file format. A program
 //! can turn it off and pick from `las`, `npy` and `depth`.
 
+pub use gestalt3d_descriptors as descriptors;
 pub use gestalt3d_formats as formats;
 pub use gestalt3d_geometry as geometry;
 

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use command::{Global, convert, info, note};
+use command::{Global, convert, describe, info, note};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -31,6 +31,7 @@ struct Cli {
 enum Command {
     Info(info::Args),
     Convert(convert::Args),
+    Describe(describe::Args),
 }
 
 fn run(Cli { command, global }: Cli) -> anyhow::Result<()> {
@@ -38,6 +39,7 @@ fn run(Cli { command, global }: Cli) -> anyhow::Result<()> {
     match command {
         Command::Info(args) => info::run(&args, &global),
         Command::Convert(args) => convert::run(&args, &global),
+        Command::Describe(args) => describe::run(&args, &global),
     }
 }
 

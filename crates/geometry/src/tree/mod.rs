@@ -11,7 +11,7 @@ mod within;
 pub(crate) use nearest::Batch;
 pub use nearest::{MAX_NEIGHBORS, nearest_neighbors};
 
-pub use within::MAX_NEIGHBOR_VISITS;
+pub use within::{MAX_NEIGHBOR_VISITS, RADII};
 
 use crate::simd::*;
 use crate::{Point, Result, check_points};

@@ -10,6 +10,9 @@ use crate::{Error, Point, Result, vectorized};
 /// The most neighbours that one call's keypoints may have in all: about a minute of processor time.
 pub const MAX_NEIGHBOR_VISITS: u64 = 10_000_000_000;
 
+/// The radii that a search may have, in the points' units.
+pub const RADII: std::ops::RangeInclusive<f64> = 1e-15..=1e15;
+
 /// How many keypoints are searched to estimate that total.
 const PROBES: usize = 64;
 
@@ -64,7 +67,7 @@ impl Tree {
         blank: T,
         describe: impl Fn(&Neighborhood, &mut Vec<f32>, &mut T) + Sync,
     ) -> Result<Vec<T>> {
-        if !(1e-15..=1e15).contains(&radius) {
+        if !RADII.contains(&radius) {
             return Err(Error::Setting {
                 what: "the radius",
                 requirement: "positive, from 1e-15 to 1e15",

@@ -1,6 +1,7 @@
 //! A file for each subcommand, and what they share.
 
 pub mod convert;
+pub mod describe;
 pub mod info;
 pub mod reading;
 
