@@ -87,6 +87,17 @@ impl Chunks {
                 vec![(count, data.end.saturating_sub(data.start))],
             ),
         };
+        if chunks
+            .iter()
+            .fold(0_u64, |sum, chunk| sum.saturating_add(chunk.0))
+            < count
+        {
+            return Err(malformed!(
+                "the header promises {count} points, which {} compressed chunks cannot hold",
+                chunks.len()
+            )
+            .into());
+        }
         file.seek(SeekFrom::Start(start))?;
         let (mut present, mut bytes) = (0, Vec::new());
         for (index, (capacity, size)) in chunks.into_iter().enumerate() {

@@ -29,7 +29,7 @@ mod stl;
 mod table;
 
 use std::fs::File;
-use std::io::{Cursor, Read, Seek};
+use std::io::{Cursor, ErrorKind, Read, Seek};
 use std::path::Path;
 
 use gestalt3d_geometry::Shape;
@@ -40,6 +40,9 @@ use source::Source;
 
 /// The most points, and the most triangles, in a file.
 pub const MAX_ELEMENTS: u64 = 1_000_000_000;
+
+/// The most bytes from a pipe or a device, which are all held in memory.
+const MAX_PIPED: u64 = 1 << 32;
 
 /// Reads a cloud or a mesh, in the file's own frame and units. The extension picks the format.
 ///
@@ -70,14 +73,23 @@ impl Contents {
     pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
         let path = path.as_ref();
         let open = || {
-            let mut file = File::open(path)?;
+            let file = File::open(path)?;
             let metadata = file.metadata()?;
             if metadata.is_file() {
                 return decode(path, file, metadata.len(), options);
             }
-            // A pipe has no size and cannot be read twice. A folder fails here.
+            if metadata.is_dir() {
+                return Err(Cause::Io(ErrorKind::IsADirectory.into()).into());
+            }
+            // A pipe has no size and cannot be read twice.
+            format_of(path, options)?;
             let mut bytes = Vec::new();
-            file.read_to_end(&mut bytes)?;
+            if file.take(MAX_PIPED + 1).read_to_end(&mut bytes)? as u64 > MAX_PIPED {
+                return Err(Cause::Unsupported(format!(
+                    "a pipe may bring at most {MAX_PIPED} bytes; save it as a file"
+                ))
+                .into());
+            }
             decode(path, Cursor::new(&bytes[..]), bytes.len() as u64, options)
         };
         open().map_err(|fault| fault.in_file(path))
@@ -90,16 +102,20 @@ impl Contents {
     }
 }
 
+fn format_of(path: &Path, options: &ReadOptions) -> Result<Format, Cause> {
+    options
+        .format
+        .or_else(|| Format::of(path))
+        .ok_or(Cause::UnknownExtension)
+}
+
 fn decode(
     path: &Path,
     mut file: impl Read + Seek,
     size: u64,
     options: &ReadOptions,
 ) -> Result<Contents> {
-    let format = options
-        .format
-        .or_else(|| Format::of(path))
-        .ok_or(Cause::UnknownExtension)?;
+    let format = format_of(path, options)?;
     let mut start = Vec::new();
     let examined = if format == Format::Lidar {
         lidar::SAMPLE

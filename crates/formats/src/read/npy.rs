@@ -157,18 +157,16 @@ impl Array {
         Ok(Source::new(file, self.size))
     }
 
-    fn check_size(&self, points: u64, stride: u64) -> Result<(), Cause> {
+    fn check_size(&self, file: &mut (impl Read + Seek), points: u64, stride: u64) -> Result<()> {
         match points.saturating_mul(stride) {
-            0 => Err(Cause::NoPoints { dropped: 0 }),
+            0 => Err(Cause::NoPoints { dropped: 0 }.into()),
             size if size > self.size => Err(Cause::CutShort {
                 what: "points",
                 promised: points,
                 present: self.size / stride,
-            }),
-            size if size < self.size => Err(malformed!(
-                "the file holds more data than its header counts, such as a second array"
-            )),
-            _ => Ok(()),
+            }
+            .into()),
+            size => self.source(file, size)?.expect_padding(),
         }
     }
 
@@ -192,7 +190,7 @@ impl Array {
             None => Roles::named(&names)
                 .map_err(|_| ambiguous(format_args!("the numeric fields are {names:?}")))?,
         };
-        self.check_size(points, stride as u64)?;
+        self.check_size(&mut file, points, stride as u64)?;
         let mut contents = record::read_points(
             &mut self.source(&mut file, 0)?,
             "points",
@@ -218,7 +216,7 @@ impl Array {
             value,
         } = matrix;
         let bytes = value.scalar.size();
-        self.check_size(points, width.saturating_mul(bytes as u64))?;
+        self.check_size(&mut file, points, width.saturating_mul(bytes as u64))?;
         let width = width as usize;
         // A column's values: where they start, how far apart they are, and where in that step they lie.
         let column = |index: usize| match by_column {

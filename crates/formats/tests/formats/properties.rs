@@ -164,6 +164,19 @@ fn a_cut_in_the_data_is_called_one() {
 }
 
 #[test]
+fn zeros_after_counted_data_are_padding() {
+    let expected = cloud(12, 9);
+    for file in all_files(&expected).filter(|file| file.is_counted) {
+        assert_eq!(
+            points(&parse(file.name, [file.bytes, vec![0; 4096]].concat())),
+            expected,
+            "{}",
+            file.name
+        );
+    }
+}
+
+#[test]
 fn damage_never_panics() {
     let mut random = Pcg64Mcg::seed_from_u64(5);
     for file in all_files(&cloud(12, 5)) {

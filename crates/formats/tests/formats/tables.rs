@@ -237,6 +237,11 @@ fn a_faulty_row_is_refused_with_its_line() {
         table("19\n", "{x} {y} {z}"),
         "counts 19 points, but 20 follow",
     );
+    assert_refused(
+        "a.xyz",
+        "1.5 2.5 3.5 ".repeat(20),
+        "there are 60; settle it with --columns",
+    );
     assert_refused("a.xyz", "1 2\n3 4\n", "line 1: the line is cut short");
     assert_eq!(parse("a.csv", "id,x,y,z\n1,,,\n2,1,2,3\n").dropped(), 1);
 }
