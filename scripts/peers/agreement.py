@@ -37,7 +37,9 @@ def undefined(case: Case) -> str:
     """The rows of all three kernels that both leave undefined, and those that only one does."""
     both = one = 0
     for kernel in ("normals", "lrf", "shot"):
-        theirs, mine = (np.isnan(case.rows(kernel, whose)).any(axis=1) for whose in ("", "our-"))
+        theirs, mine = (
+            np.isnan(case.rows(kernel, whose)).any(axis=1) for whose in ("", "our-")
+        )
         both, one = both + int((theirs & mine).sum()), one + int((theirs ^ mine).sum())
     return f"{both:,}; {one:,}"
 
@@ -56,7 +58,9 @@ def best_matches(case: Case) -> str:
     theirs, mine = (np.nan_to_num(case.rows("shot", whose)) for whose in ("", "our-"))
     rows = np.flatnonzero(mine.any(axis=1))
     rows = rows[:: 1 + len(rows) // 5000]
-    found = [(theirs @ mine[row]).max() <= theirs[row] @ mine[row] + 1e-6 for row in rows]
+    found = [
+        (theirs @ mine[row]).max() <= theirs[row] @ mine[row] + 1e-6 for row in rows
+    ]
     return share(np.array(found, dtype=np.float32))
 
 
@@ -68,7 +72,10 @@ def measure(case: Case) -> dict[str, str]:
     ours(case, "shot", 1, runs=1, normals="")
     on_their_normals = share(cosines(case, "shot"))
     ours(case, "shot", 1, runs=1)
-    normals, tied = cosines(case, "normals"), tied_rows(case.rows("points"), case.neighbors)
+    normals, tied = (
+        cosines(case, "normals"),
+        tied_rows(case.rows("points"), case.neighbors),
+    )
     return {
         "Normals": share(normals[~tied]),
         "Normals, sign ignored": share(np.abs(normals[~tied])),

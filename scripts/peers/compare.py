@@ -33,7 +33,9 @@ KERNELS = {
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+    return "\n".join(
+        f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows]
+    )
 
 
 def figure(value: float) -> str:
@@ -42,7 +44,10 @@ def figure(value: float) -> str:
 
 def processor() -> str:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
-    facts = {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
+    facts = {
+        key.strip(): value.strip()
+        for key, _, value in (line.partition(":") for line in lines)
+    }
     return f"{facts.get('model name', 'An unnamed processor')} (family {facts.get('cpu family', '?')})"
 
 
@@ -52,13 +57,25 @@ def speed(cases: list[Case]) -> str:
         times: dict[tuple[str, str], list[tuple[float, float]]] = {}
         for case in cases:
             print(f"timing {case.name}, threads: {threads}", file=sys.stderr)
-            pcl, others = drivers.pcl(case, threads, save=False), drivers.python_peers(case, threads)
+            pcl, others = (
+                drivers.pcl(case, threads, save=False),
+                drivers.python_peers(case, threads),
+            )
             for kernel, title in KERNELS.items():
                 mine = drivers.ours(case, kernel, threads)
-                peers = {"PCL's ESF": pcl["esf"]} if kernel == "pairs" else {"PCL": pcl[kernel]}
+                peers = (
+                    {"PCL's ESF": pcl["esf"]}
+                    if kernel == "pairs"
+                    else {"PCL": pcl[kernel]}
+                )
                 if kernel == "normals":
-                    peers |= {"Open3D": others["open3d"]["ms"], "small_gicp": others["small_gicp"]["ms"]}
-                    peers["the faster of those two"] = min(peers["Open3D"], peers["small_gicp"])
+                    peers |= {
+                        "Open3D": others["open3d"]["ms"],
+                        "small_gicp": others["small_gicp"]["ms"],
+                    }
+                    peers["the faster of those two"] = min(
+                        peers["Open3D"], peers["small_gicp"]
+                    )
                 for peer, ms in peers.items():
                     times.setdefault((title, peer), []).append((mine["ms"], ms))
         for (title, peer), pairs in times.items():
@@ -94,7 +111,10 @@ def scaling(scratch: Path) -> str:
 
 def save_fixtures() -> None:
     """The settings are those of crates/descriptors/tests/descriptors/pcl.rs."""
-    for name, points in {"object": generated.lumpy_object(1200), "scan": generated.gridded_scan()}.items():
+    for name, points in {
+        "object": generated.lumpy_object(1200),
+        "scan": generated.gridded_scan(),
+    }.items():
         case = Case(name, ROOT / "crates/descriptors/tests/pcl" / name, 10, 0.2, 29)
         case.save("points", points)
         drivers.pcl(case, 1, save=True)
@@ -107,7 +127,9 @@ def record(tables: dict[str, str]) -> None:
     text = page.read_text()
     for name, body in tables.items():
         marked = f"<!-- {name} -->\n{body}\n<!-- /{name} -->"
-        text = re.sub(f"<!-- {name} -->.*<!-- /{name} -->", marked, text, flags=re.DOTALL)
+        text = re.sub(
+            f"<!-- {name} -->.*<!-- /{name} -->", marked, text, flags=re.DOTALL
+        )
     draft = page.with_suffix(".tmp")
     draft.write_text(text)
     draft.replace(page)
@@ -116,12 +138,24 @@ def record(tables: dict[str, str]) -> None:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/compare", description=__doc__)
     job = parser.add_mutually_exclusive_group()
-    job.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a cloud of your own")
-    job.add_argument("--scaling", action="store_true", help="time and memory up to 10⁷ points")
-    job.add_argument("--fixtures", action="store_true", help="save PCL's answers for the tests")
-    parser.add_argument("--radius", type=float, help="SHOT's radius, required with FILE")
-    parser.add_argument("--neighbors", type=int, default=10, help="normals' K for FILE (10)")
-    parser.add_argument("--stride", type=int, default=10, help="keypoint spacing for FILE (10)")
+    job.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="a cloud of your own"
+    )
+    job.add_argument(
+        "--scaling", action="store_true", help="time and memory up to 10⁷ points"
+    )
+    job.add_argument(
+        "--fixtures", action="store_true", help="save PCL's answers for the tests"
+    )
+    parser.add_argument(
+        "--radius", type=float, help="SHOT's radius, required with FILE"
+    )
+    parser.add_argument(
+        "--neighbors", type=int, default=10, help="normals' K for FILE (10)"
+    )
+    parser.add_argument(
+        "--stride", type=int, default=10, help="keypoint spacing for FILE (10)"
+    )
     parser.add_argument(
         "--samples",
         type=Path,
@@ -133,8 +167,15 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("FILE and --radius go together")
     if arguments.stride < 1:
         parser.error("--stride must be at least 1")
-    if not (arguments.file or arguments.scaling or arguments.fixtures or arguments.samples.is_dir()):
-        parser.error(f"no samples in {arguments.samples}: give --samples, or a FILE and --radius")
+    if not (
+        arguments.file
+        or arguments.scaling
+        or arguments.fixtures
+        or arguments.samples.is_dir()
+    ):
+        parser.error(
+            f"no samples in {arguments.samples}: give --samples, or a FILE and --radius"
+        )
     return arguments
 
 

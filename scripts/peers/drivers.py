@@ -51,7 +51,13 @@ def run(command: Sequence[object], threads: int = 1) -> str:
     words = [str(word) for word in command]
     os.sched_setaffinity(0, sorted(allowed)[-threads:])
     try:
-        done = subprocess.run(words, env=os.environ | limits, stdout=subprocess.PIPE, text=True, check=False)
+        done = subprocess.run(
+            words,
+            env=os.environ | limits,
+            stdout=subprocess.PIPE,
+            text=True,
+            check=False,
+        )
     finally:
         os.sched_setaffinity(0, allowed)
     if done.returncode != 0:
@@ -67,18 +73,43 @@ def read_cloud(file: Path, scratch: Path) -> NDArray[Any]:
 
 def pcl(case: Case, threads: int, save: bool) -> Any:
     """PCL's version and its milliseconds for each kernel."""
-    command = [BUILD / "peers/pcl_reference", case.path("points"), *case.settings(), threads]
+    command = [
+        BUILD / "peers/pcl_reference",
+        case.path("points"),
+        *case.settings(),
+        threads,
+    ]
     return json.loads(run([*command, case.folder] if save else command, threads))
 
 
 def python_peers(case: Case, threads: int) -> Any:
     """Open3D's and small_gicp's versions and their milliseconds for normals."""
     script = Path(__file__).with_name("normals.py")
-    return json.loads(run([sys.executable, script, case.path("points"), case.neighbors, threads, RUNS], threads))
+    return json.loads(
+        run(
+            [
+                sys.executable,
+                script,
+                case.path("points"),
+                case.neighbors,
+                threads,
+                RUNS,
+            ],
+            threads,
+        )
+    )
 
 
-def ours(case: Case, kernel: str, threads: int, runs: int = RUNS, normals: str = "our-") -> Any:
+def ours(
+    case: Case, kernel: str, threads: int, runs: int = RUNS, normals: str = "our-"
+) -> Any:
     """One kernel's milliseconds, peak memory and instruction set. Its answer is saved as `our-`."""
     inputs = [case.path("points"), case.path("normals", normals), *case.settings()]
-    command = [BUILD / "release/examples/timed_kernel", kernel, *inputs, runs, case.path(kernel, "our-")]
+    command = [
+        BUILD / "release/examples/timed_kernel",
+        kernel,
+        *inputs,
+        runs,
+        case.path(kernel, "our-"),
+    ]
     return json.loads(run(command, threads))

@@ -22,4 +22,6 @@ def gridded_scan() -> Points:
     depth = 1.5 + 0.15 * np.sin(4 * x + 1) * np.cos(5 * y + 0.3) + 0.2 * x * y
     sheet = np.stack([x, y, np.round(depth * 2048) / 2048], axis=1)
     strays = random.uniform([-0.8, -0.8, 0.7], [0.8, 0.8, 1.2], size=(70, 3))
-    return np.concatenate([sheet, strays, sheet[::97], np.tile([0.9, 0.1, 2.2], (12, 1))])
+    return np.concatenate(
+        [sheet, strays, sheet[::97], np.tile([0.9, 0.1, 2.2], (12, 1))]
+    )

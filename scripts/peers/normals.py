@@ -29,8 +29,14 @@ def main() -> None:
         tree = small_gicp.KdTree(cloud, num_threads=threads)
         small_gicp.estimate_normals(cloud, tree, num_neighbors=k, num_threads=threads)
         times["small_gicp"].append(time.perf_counter() - start)
-    medians = {peer: 1000 * statistics.median(seconds) for peer, seconds in times.items()}
-    print(json.dumps({peer: {"version": version(peer), "ms": ms} for peer, ms in medians.items()}))
+    medians = {
+        peer: 1000 * statistics.median(seconds) for peer, seconds in times.items()
+    }
+    print(
+        json.dumps(
+            {peer: {"version": version(peer), "ms": ms} for peer, ms in medians.items()}
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ fn local_patches(
         centers: Vec::with_capacity(count),
         points: vec![[0.0; 3]; count * size],
     };
-    let search = Search::new(points, count)?;
+    let mut search = Search::new(points, count)?;
     vectorized!(simd => {
         let mut patch = Neighborhood::default();
         let mut scratch = Vec::new();
@@ -88,35 +88,68 @@ fn local_patches(
     Ok(patches)
 }
 
-enum Search {
-    /// The cloud's columns, padded with NaN.
-    Everywhere([Vec<f32>; 3]),
+enum Search<'a> {
+    Everywhere {
+        points: &'a [Point],
+        /// The same as columns, padded with NaN.
+        columns: [Vec<f32>; 3],
+        /// Room for the indices of those within reach.
+        close: Vec<u32>,
+    },
     Tree(Tree),
 }
 
-impl Search {
-    fn new(points: &[Point], patches: usize) -> Result<Self> {
+impl<'a> Search<'a> {
+    fn new(points: &'a [Point], patches: usize) -> Result<Self> {
         if patches > FEW_PATCHES {
             return Ok(Self::Tree(Tree::new(points)?));
         }
-        let mut columns = [(); 3].map(|()| vec![0.0; points.len().next_multiple_of(LANES)]);
+        let padded = points.len().next_multiple_of(LANES);
+        let mut columns = [(); 3].map(|()| vec![0.0; padded]);
         vectorized!(_ => transpose(points, [f32::NAN; 3], &mut columns));
-        Ok(Self::Everywhere(columns))
+        Ok(Self::Everywhere {
+            points,
+            columns,
+            close: vec![0; padded],
+        })
     }
 
     #[inline(always)]
-    fn within<S: Simd>(&self, simd: S, center: Point, reach: f32, found: &mut Neighborhood) {
-        let columns = match self {
-            Self::Everywhere(columns) => columns,
-            Self::Tree(tree) => return tree.within(simd, center, reach, found),
+    fn within<S: Simd>(&mut self, simd: S, center: Point, reach: f32, found: &mut Neighborhood) {
+        let (points, [x, y, z], close) = match self {
+            Self::Everywhere {
+                points,
+                columns,
+                close,
+            } => (*points, &*columns, close.as_mut_slice()),
+            Self::Tree(tree) => return tree.within(simd, center, [-1.0, reach], found),
         };
-        found.clear();
-        let mut indices = u32x16::from_fn(simd, |lane| lane as u32);
-        for start in (0..columns[0].len()).step_by(LANES) {
-            let offsets = Points::load(simd, columns, start).minus(Points::splat(simd, center));
-            let points = Neighbors::new(offsets, indices);
-            found.push(points, points.distances_squared.simd_lt(reach));
+        let (center, lanes) = (
+            Points::splat(simd, center),
+            u32x16::from_fn(simd, |lane| lane as u32),
+        );
+        let (mut indices, mut total) = (lanes, 0);
+        let vectors = x
+            .as_chunks::<LANES>()
+            .0
+            .iter()
+            .zip(y.as_chunks().0)
+            .zip(z.as_chunks().0);
+        for ((x, y), z) in vectors {
+            let is_close = Points::load(simd, &[x, y, z], 0)
+                .minus(center)
+                .norm_squared()
+                .simd_lt(reach);
+            store(indices.compress(is_close), close, total);
+            total += count(is_close);
             indices += LANES as u32;
+        }
+        found.clear();
+        for start in (0..total).step_by(LANES) {
+            let valid = lanes.simd_lt((total - start) as u32);
+            let indices = valid.select(load(simd, close, start), u32x16::splat(simd, 0));
+            let offsets = Points::gather(simd, points, &indices).minus(center);
+            found.push(Neighbors::new(offsets, indices), valid);
         }
     }
 }

@@ -110,7 +110,7 @@ fn histogram<S: Simd>(
             (own + (half.next - half.bin) * SLOTS, half.spill),
             (own + (slot.next - slot.bin), slot.spill),
         ];
-        for lane in set_bits((distance.simd_gt(0.0) & cosine.is_finite()).to_bitmask()) {
+        for lane in set_bits((found.lanes(simd, start) & cosine.is_finite()).to_bitmask()) {
             for (bin, weight) in &votes {
                 bins[bin[lane % LANES] as usize % BINS] += weight[lane % LANES];
             }

@@ -119,7 +119,7 @@ impl OccupancyGrid {
 
     /// Replaces each byte's position by its value.
     ///
-    /// This is kept out of the vector code, because plain loads are twice as quick as gathers.
+    /// This is kept out of the vector code, because plain loads are quicker than gathers.
     #[inline(never)]
     fn look_up(&self, path: &mut [Step]) {
         let grid: &[u8] = bytemuck::cast_slice(&*self.rows);

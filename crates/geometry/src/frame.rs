@@ -47,15 +47,9 @@ fn frames(points: &[Point], keypoints: &[Point], radius: f64) -> Result<Vec<Fram
 }
 
 impl Neighborhood {
-    /// [`Neighborhood::frame`], if enough points differ from the keypoint.
+    /// [`Neighborhood::frame`] of points other than the keypoint, if they are enough.
     pub fn supported_frame(&self, radius: f32, scratch: &mut Vec<f32>) -> Option<Frame> {
-        let mut others = self
-            .distances_squared()
-            .iter()
-            .filter(|&&distance| distance > 0.0);
-        others
-            .nth(MIN_NEIGHBORS - 1)
-            .map(|_| self.frame(radius, scratch))
+        (self.len() >= MIN_NEIGHBORS).then(|| self.frame(radius, scratch))
     }
 
     /// The SHOT frame of these points, none of which is farther than `radius`.

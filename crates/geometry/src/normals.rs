@@ -22,7 +22,8 @@ pub enum Facing<P = Point> {
 ///
 /// As in PCL, `k` counts the point itself, and a cloud of fewer points uses them all. It may be
 /// from 3 to [`MAX_NEIGHBORS`]. A row is NaN where the neighbours span no plane: they are fewer
-/// than three, coincide, or lie on a line.
+/// than three, coincide, or lie on a line. Where rounding has pushed a line's points off it, the
+/// normal is some direction across the line.
 pub fn estimate_normals<P: Coordinates>(
     points: &[P],
     k: usize,

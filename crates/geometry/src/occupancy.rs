@@ -95,8 +95,8 @@ impl OccupancyGrid {
         let mut columns = [[0.0; BLOCK]; 3];
         let mut cells = [[Cell(0); LANES]; BLOCK / LANES];
         for block in points.chunks(BLOCK) {
-            for vector in 0..transpose(block, block[0], &mut columns) / LANES {
-                cells[vector] = self.cells(Points::load(simd, &columns, vector * LANES));
+            for start in (0..transpose(block, block[0], &mut columns)).step_by(LANES) {
+                cells[start / LANES] = self.cells(Points::load(simd, &columns, start));
             }
             for cell in &cells.as_flattened()[..block.len()] {
                 self.rows[(cell.0 >> 6) as usize % (SIDE * SIDE)] |= 1 << (cell.0 & 63);

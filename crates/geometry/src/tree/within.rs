@@ -23,9 +23,16 @@ const TASK_KEYPOINTS: usize = 32;
 const MAX_LEVELS: usize = 7;
 
 impl Tree {
-    /// Replaces `found` with the points whose squared distance from `center` is under `reach`.
+    /// Replaces `found` with the points whose squared distance from `center` is in the open range
+    /// from `beyond` to `reach`.
     #[inline(always)]
-    pub fn within<S: Simd>(&self, simd: S, center: Point, reach: f32, found: &mut Neighborhood) {
+    pub fn within<S: Simd>(
+        &self,
+        simd: S,
+        center: Point,
+        [beyond, reach]: [f32; 2],
+        found: &mut Neighborhood,
+    ) {
         found.clear();
         if self.levels.is_empty() || !center.iter().all(|x| x.is_finite()) {
             return;
@@ -35,16 +42,21 @@ impl Tree {
         let mut waiting = [0; MAX_LEVELS];
         let (mut level, mut node) = (self.levels.len() - 1, 0);
         loop {
-            let gaps = self.levels[level][node]
-                .boxes(simd)
-                .gap_squared(Boxes::of_points(center));
-            waiting[level] = gaps.simd_lt(reach).to_bitmask();
+            let boxes = self.levels[level][node].boxes(simd);
+            let nearest = boxes.gap_squared(Boxes::of_points(center));
+            let farthest = boxes
+                .high
+                .minus(center)
+                .max(center.minus(boxes.low))
+                .norm_squared();
+            waiting[level] = (nearest.simd_lt(reach) & farthest.simd_gt(beyond)).to_bitmask();
             if level == 0 {
                 for child in set_bits(std::mem::take(&mut waiting[0])) {
                     let leaf = node * LANES + child;
                     let offsets = self.leaf(simd, leaf).minus(center);
                     let points = Neighbors::new(offsets, load(simd, &self.indices, leaf * LANES));
-                    found.push(points, points.distances_squared.simd_lt(reach));
+                    let distances = points.distances_squared;
+                    found.push(points, distances.simd_gt(beyond) & distances.simd_lt(reach));
                 }
             }
             while waiting[level] == 0 {
@@ -60,6 +72,8 @@ impl Tree {
     }
 
     /// Has `describe` fill in a row for each keypoint from the points within `radius`, in parallel.
+    ///
+    /// Points at the keypoint itself are left out, and cost nothing however often they repeat.
     pub fn map_neighborhoods<T: Copy + Send + Sync>(
         &self,
         keypoints: &[Point],
@@ -93,7 +107,7 @@ impl Tree {
     }
 
     fn search(&self, center: Point, reach: f32, found: &mut Neighborhood) {
-        vectorized!(simd => self.within(simd, center, reach, found));
+        vectorized!(simd => self.within(simd, center, [0.0, reach], found));
     }
 
     fn check_visits(&self, keypoints: &[Point], reach: f32) -> Result<()> {

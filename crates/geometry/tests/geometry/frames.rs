@@ -106,8 +106,10 @@ fn senseless_radii_are_refused() {
     }
     let error = Error::RadiusTooLarge {
         keypoints: 110_000,
-        neighbors: 110_000,
+        neighbors: 109_999,
     };
     assert_eq!(local_frames(&points, &points, 1e6), Err(error));
     assert!(local_frames(&points, &points, 0.01).is_ok());
+    let repeated = vec![[0.5_f32; 3]; 110_000];
+    assert!(local_frames(&repeated, &repeated, 1e6).is_ok());
 }
