@@ -77,8 +77,8 @@ impl Profile {
             pair_widths: vec![32, 64, 64, 256],
             patch_size: 128,
             patch_cloud: 512,
-            point_widths: vec![32, 64],
-            patch_widths: vec![64, 256],
+            point_widths: vec![32, 64, 128],
+            patch_widths: vec![128, 256],
             batch_norm: false,
             dropout: 0.3,
             ..SetNet::paper()
@@ -104,11 +104,11 @@ impl Profile {
                 mirror: true,
                 shift: None,
                 training_pairs: (net.pairs > 0).then_some(training_pairs),
-                training_patches: (net.patches > 0).then_some(self.pick(16, 16, net.patches)),
+                training_patches: (net.patches > 0).then_some(self.pick(8, 12, net.patches)),
             },
             design: Design::Sets(net),
             training: training(
-                self.pick(48_000, 1_000_000, 2_000_000),
+                self.pick(48_000, 640_000, 2_000_000),
                 self.pick(3e-3, 3e-3, 1e-3),
             ),
             scoring: Scoring {
