@@ -92,7 +92,9 @@ def compare(binary: str, method: str, threads: str, folder: str) -> str:
             rounds.append((float(ours.stdout.readline()), peer.round()))
     we, they = (peer.samples / statistics.median(side) for side in zip(*rounds))
     setting = f"`{method}` | {threads} | {peer.training['precision']}"
-    return f"| {setting} | {we:.0f} | {they:.0f} | {we / they:.2f} | {disagreement:.0e} |"
+    return (
+        f"| {setting} | {we:.0f} | {they:.0f} | {we / they:.2f} | {disagreement:.0e} |"
+    )
 
 
 def main() -> None:
@@ -101,7 +103,9 @@ def main() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(M_MMAP_MAX, 0)
         libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
-    print("| Method | Threads | Precision | Ours | PyTorch | Ratio | Largest difference |")
+    print(
+        "| Method | Threads | Precision | Ours | PyTorch | Ratio | Largest difference |"
+    )
     print("|---|---|---|---|---|---|---|")
     for method in ("orion", "learned"):
         for threads in counts or ["1", "2"]:

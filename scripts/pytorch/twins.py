@@ -68,7 +68,9 @@ class Twin:
         # Autocast would cache weights that were cast without gradients.
         bf16 = torch.is_autocast_enabled("cpu")
         with torch.no_grad(), torch.autocast("cpu", enabled=bf16, cache_enabled=False):
-            _, indices = self.set_layers("pairs", pairs, len(self.design["pair_widths"]))
+            _, indices = self.set_layers(
+                "pairs", pairs, len(self.design["pair_widths"])
+            )
         won = torch.zeros(pairs.shape[:2]).scatter_(1, indices, 1.0)
         length = min(-(-int(won.sum(1).max()) // 32) * 32, pairs.shape[1])
         kept = won.topk(length, sorted=False).indices

@@ -7,7 +7,10 @@ use gestalt3d_models::{Arrays, Format};
 use serde::{Deserialize, Serialize};
 use serde_json::to_value;
 
-use crate::settings::{Settings, leaves};
+use crate::{
+    machine::Hardware,
+    settings::{Settings, leaves},
+};
 
 const FORMAT: Format = Format {
     kind: "checkpoint",
@@ -27,6 +30,10 @@ pub struct History {
     pub input_seconds: f64,
     /// For each hundredth of the run so far, the sum of its losses and their number.
     pub losses: Vec<(f64, u64)>,
+    /// What the latest steps ran on. A finished run may be scored again elsewhere.
+    pub hardware: Option<Hardware>,
+    /// The code that they ran.
+    pub commit: Option<String>,
 }
 
 impl History {

@@ -16,7 +16,7 @@ pub struct Hardware {
     pub threads: usize,
     /// The precision of training.
     pub precision: Precision,
-    /// The process's peak resident memory, where the system reports it.
+    /// The process's peak resident memory in loading and training, where the system reports it.
     pub peak_memory_mib: Option<u64>,
 }
 

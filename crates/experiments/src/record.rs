@@ -61,7 +61,7 @@ pub struct Record {
     pub cpu_minutes: f64,
     /// The percentage of that CPU time spent on making batches.
     pub input_share: f64,
-    /// What the run finished on.
+    /// What training finished on.
     pub hardware: Hardware,
     /// The code that it finished on.
     pub commit: Option<String>,

@@ -15,7 +15,7 @@ use crate::{
     cell::Cell,
     checkpoint::Checkpoint,
     cli::Context,
-    machine::{self, Hardware},
+    machine,
     metrics::Metrics,
     objects::Objects,
     profile::Profile,
@@ -76,7 +76,6 @@ impl Run {
         let Context {
             project, device, ..
         } = context;
-        let commit = machine::commit(&project.root);
         let objects = Objects::load(
             context,
             cell.dataset,
@@ -102,6 +101,7 @@ impl Run {
             checkpoint: &Checkpoint::new(&checkpoint, settings, &objects.copy.sha256),
             interval: Duration::from_secs(self.checkpoint_every),
             device: *device,
+            commit: machine::commit(&project.root),
         };
         let (weights, history) = job.train()?;
 
@@ -140,8 +140,10 @@ impl Run {
             minutes: history.seconds / 60.0,
             cpu_minutes: history.cpu_seconds / 60.0,
             input_share: 100.0 * history.input_seconds / history.cpu_seconds,
-            hardware: Hardware::current(*device, settings.training.precision),
-            commit,
+            hardware: history
+                .hardware
+                .context("the checkpoint names no hardware")?,
+            commit: history.commit,
             data: objects.copy,
         };
         self.keep(context, &folder, &model, &record)?;

@@ -11,6 +11,7 @@ use gestalt3d_networks::{Device, Trainer};
 use crate::{
     checkpoint::{Checkpoint, History},
     feed::Feed,
+    machine::Hardware,
     objects::Objects,
     settings::Settings,
 };
@@ -31,6 +32,8 @@ pub struct Job<'a> {
     pub interval: Duration,
     /// Where it computes.
     pub device: Device,
+    /// The code that it runs.
+    pub commit: Option<String>,
 }
 
 impl Job<'_> {
@@ -55,6 +58,11 @@ impl Job<'_> {
                 history.seconds += clock.elapsed().as_secs_f64();
                 history.cpu_seconds += cpu.elapsed().as_secs_f64();
                 history.input_seconds += std::mem::take(&mut feed.busy).as_secs_f64();
+                history.hardware = Some(Hardware::current(
+                    self.device,
+                    self.settings.training.precision,
+                ));
+                history.commit.clone_from(&self.commit);
                 (clock, cpu) = (Instant::now(), ProcessTime::now());
                 let state = trainer
                     .state()
