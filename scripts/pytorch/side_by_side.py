@@ -19,7 +19,7 @@ from safetensors import safe_open
 from torch import Tensor
 from twins import Twin
 
-ROUNDS = 15
+ROUNDS = 11
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 
@@ -30,7 +30,7 @@ def read(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
 
 
 class Peer:
-    """PyTorch's side: autocast and fused AdamW around a twin of our network."""
+    """PyTorch's side: fused AdamW around a twin of our network."""
 
     def __init__(self, folder: Path) -> None:
         settings, columns = read(folder / "batches.safetensors")
@@ -61,10 +61,11 @@ class Peer:
 
     def round(self) -> float:
         self.twin.training = True
+        if self.training["precision"] == "bf16":
+            self.twin.kind = torch.bfloat16
         start = time.perf_counter()
         for batch in self.batches:
-            with torch.autocast("cpu", enabled=self.training["precision"] == "bf16"):
-                classes, orientations = self.twin(batch)
+            classes, orientations = self.twin(batch)
             loss = self.cross_entropy(classes, batch["classes"])
             if orientations is not None:
                 heading = self.cross_entropy(orientations, batch["orientations"])
@@ -93,7 +94,7 @@ def compare(binary: str, method: str, threads: str, folder: str) -> str:
     we, they = (peer.samples / statistics.median(side) for side in zip(*rounds))
     setting = f"`{method}` | {threads} | {peer.training['precision']}"
     return (
-        f"| {setting} | {we:.0f} | {they:.0f} | {we / they:.2f} | {disagreement:.0e} |"
+        f"| {setting} | {we:.0f} | {they:.0f} | {we / they:.2f} | {disagreement:.1g} |"
     )
 
 

@@ -17,6 +17,7 @@ class Twin:
         self.design = design.get("voxel") or design["sets"]
         self.is_voxel = "voxel" in design
         self.training = False
+        self.kind = torch.float32
         self.strips: dict[str, Tensor] = {}
         self.weights = {}
         for name, tensor in weights.items():
@@ -32,11 +33,11 @@ class Twin:
         return self.linear("classes", self.sets(batch["pairs"], batch["patches"])), None
 
     def voxels(self, cells: Tensor) -> Tensor:
-        x = (cells.float() / 255).view(-1, 32, 32, 32, 1).permute(0, 4, 1, 2, 3)
+        x = (cells.to(self.kind) / 255).view(-1, 32, 32, 32, 1).permute(0, 4, 1, 2, 3)
         *rates, dense_rate = self.design["dropout"]
         for layer, rate in enumerate(rates):
             name = f"conv{layer}"
-            x = F.conv3d(x, self.weights[f"{name}.weight"], stride=1 if layer else 2)
+            x = F.conv3d(x, self.cast(f"{name}.weight"), stride=1 if layer else 2)
             x = self.normalize(name, x)
             if layer + 1 == len(rates):
                 x = F.max_pool3d(x, 2)
@@ -47,10 +48,10 @@ class Twin:
 
     def sets(self, pairs: Tensor, patches: Tensor) -> Tensor:
         objects, design = len(pairs), self.design
-        pairs = pairs.view(objects, -1, 5)
+        pairs = pairs.to(self.kind).view(objects, -1, 5)
         if self.training:
             pairs = self.winners(pairs)
-        points = patches.view(-1, design["patch_size"], 3)
+        points = patches.to(self.kind).view(-1, design["patch_size"], 3)
         patches = self.pool("points", points, len(design["point_widths"]))
         patches = patches.view(objects, -1, patches.shape[1])
         pooled = [
@@ -65,9 +66,7 @@ class Twin:
         return x
 
     def winners(self, pairs: Tensor) -> Tensor:
-        # Autocast would cache weights that were cast without gradients.
-        bf16 = torch.is_autocast_enabled("cpu")
-        with torch.no_grad(), torch.autocast("cpu", enabled=bf16, cache_enabled=False):
+        with torch.no_grad():
             _, indices = self.set_layers(
                 "pairs", pairs, len(self.design["pair_widths"])
             )
@@ -87,16 +86,20 @@ class Twin:
                 x = x.relu() if x.requires_grad else x.relu_()
             image = x.unsqueeze(1).permute(0, 3, 1, 2)
             maximum, indices = F.max_pool2d(image, (1, x.shape[1]), return_indices=True)
-            maximum = maximum.flatten(1)
+            maximum = maximum.permute(0, 2, 3, 1).flatten(1)
             winners.append(indices.flatten(1))
             if layer + 1 < layers:
-                share = self.weights[f"{name}{layer}.share"].to(x.dtype)
+                share = self.cast(f"{name}{layer}.share")
                 x = x + (maximum * -share).unsqueeze(1)
         return maximum, torch.cat(winners, 1)
 
+    def cast(self, name: str) -> Tensor:
+        """By hand, since autocast would take 3D pooling back to f32."""
+        return self.weights[name].to(self.kind)
+
     def linear(self, name: str, x: Tensor) -> Tensor:
-        weight, bias = self.weights[f"{name}.weight"], self.weights.get(f"{name}.bias")
-        return F.linear(x, weight, bias)
+        bias = self.cast(f"{name}.bias") if f"{name}.bias" in self.weights else None
+        return F.linear(x, self.cast(f"{name}.weight"), bias)
 
     def normalize(self, name: str, x: Tensor) -> Tensor:
         parts = ("mean", "variance", "scale", "shift")
