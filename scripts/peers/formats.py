@@ -25,14 +25,8 @@ VIEWPOINT = [1.5, -2.0, 0.25]
 MAP_ORIGIN = [512_345.0, 5_403_201.0, 200.0]
 MIB = 1 << 20
 
-# Each timed file, and what Open3D is told when it writes it.
-TIMED: dict[str, dict[str, bool]] = {
-    "binary.pcd": {},
-    "compressed.pcd": {"compressed": True},
-    "text.pcd": {"write_ascii": True},
-    "doubles.ply": {},
-    "text.ply": {"write_ascii": True},
-}
+# The files that Open3D writes for timing. Their names say how.
+TIMED = ["binary.pcd", "compressed.pcd", "text.pcd", "doubles.ply", "text.ply"]
 
 
 def apart(function: Callable[..., T], *arguments: object) -> T:
@@ -57,7 +51,7 @@ def read_with_peers(path: Path, pcl: Path) -> dict[str, Matrix]:
 
     rows: dict[str, Matrix] = {}
     if path.suffix != ".npy":
-        cloud = open3d.io.read_point_cloud(str(path))
+        cloud = open3d.io.read_point_cloud(path)
         normals = [cloud.normals] if path.suffix != ".xyz" else []
         rows["Open3D"] = np.hstack([cloud.points, *normals])
     if path.suffix in (".ply", ".pcd"):
@@ -104,9 +98,9 @@ def check_writing(command: Path, pcl: Path, folder: Path) -> bool:
                 )
 
     sphere = open3d.geometry.TriangleMesh.create_sphere()
-    open3d.io.write_triangle_mesh(str(folder / "sphere.off"), sphere)
+    open3d.io.write_triangle_mesh(folder / "sphere.off", sphere)
     convert(command, folder / "sphere.off", folder / "sphere.ply")
-    mesh = open3d.io.read_triangle_mesh(str(folder / "sphere.ply"))
+    mesh = open3d.io.read_triangle_mesh(folder / "sphere.ply")
     error = np.abs(np.asarray(mesh.vertices) - np.asarray(sphere.vertices)).max()
     good = np.array_equal(mesh.triangles, sphere.triangles) and error < 4e-6
     print(f"| mesh | ply | Open3D | {error:.1e}{'' if good else ' FAILED'} |")
@@ -130,8 +124,13 @@ def write_timed(command: Path, folder: Path, count: int) -> None:
     points = np.column_stack([x, y, np.sin(x / 7) * np.cos(y / 5)])
     points = np.round(points + random.normal(0, 0.003, points.shape), 3)
     cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points))
-    for name, options in TIMED.items():
-        if not open3d.io.write_point_cloud(str(folder / name), cloud, **options):
+    for name in TIMED:
+        if not open3d.io.write_point_cloud(
+            folder / name,
+            cloud,
+            write_ascii="text" in name,
+            compressed="compressed" in name,
+        ):
             raise OSError(f"Open3D could not write {folder / name}")
     convert(command, folder / "binary.pcd", folder / "floats.ply")
 
@@ -142,7 +141,7 @@ def time_open3d(path: Path) -> dict[str, Any]:
 
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     start = time.perf_counter()
-    cloud = open3d.io.read_point_cloud(str(path))
+    cloud = open3d.io.read_point_cloud(path)
     seconds = time.perf_counter() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
     return {

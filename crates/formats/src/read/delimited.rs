@@ -156,10 +156,9 @@ impl Rows {
             .get(0)
             .strip_suffix(b":")
             .unwrap_or(self.cells.get(0));
-        if !self.table.chosen
-            && SUMMARIES
-                .iter()
-                .any(|summary| label.eq_ignore_ascii_case(summary.as_bytes()))
+        if SUMMARIES
+            .iter()
+            .any(|summary| label.eq_ignore_ascii_case(summary.as_bytes()))
         {
             return Err(malformed!(
                 "the row {:?} sums up the others and is not a point; delete it",

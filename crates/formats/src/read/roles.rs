@@ -116,6 +116,9 @@ impl Roles {
         if roles[NORMAL..INTENSITY].contains(&None) {
             roles[NORMAL..INTENSITY].fill(None);
         }
+        // Before the coordinates, `i` is an index.
+        roles[INTENSITY] =
+            roles[INTENSITY].filter(|&field| names[field] != "i" || Some(field) > roles[0]);
         Ok(Self(roles))
     }
 

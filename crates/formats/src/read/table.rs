@@ -34,8 +34,7 @@ pub struct Table {
     pub widths: (usize, usize),
     /// The columns without a role in which a word is an error.
     pub checked: Vec<usize>,
-    /// Whether the caller chose the columns, and so answers for the others.
-    pub chosen: bool,
+
     pub unread: Vec<String>,
 }
 
@@ -150,7 +149,7 @@ impl Table {
             roles,
             widths: (fewest, most),
             checked,
-            chosen: chosen.is_some(),
+
             unread,
         })
     }

@@ -119,6 +119,8 @@ fn normals_and_intensity_are_kept() {
         ("", "{x} {y} {z} -1200 10 20 30", None, Some(-1200.0)),
         ("20\n", "{x} {y} {z} 12 10 20 30", None, Some(12.0)),
         ("", "{x} {y} {z} 12 10 20 30", None, None),
+        ("x y z i\n", "{x} {y} {z} 3", None, Some(3.0)),
+        ("i x y z\n", "{n} {x} {y} {z}", None, None),
         (
             "Nx,Ny,Nz,Intensity,X,Y,Z\n",
             "0,0.6,-0.8,7,{x},{y},{z}",
