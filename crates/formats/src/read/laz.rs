@@ -107,7 +107,7 @@ impl Chunks {
                 continue;
             }
             let points = capacity.min(count - present);
-            // The decoder indexes its tables with what it decodes, which damage can put out of range.
+            // The decoder indexes tables with what it decodes, so a panic is one more sign of damage.
             if !matches!(
                 catch_unwind(AssertUnwindSafe(|| self.unpack(&bytes, points, &mut push))),
                 Ok(Some(()))
@@ -150,8 +150,9 @@ impl Chunks {
             position => position,
         };
         let chunks = eight_bytes(position)? >> 32;
+        let is_sound = chunks == 0 || is_stream(&eight_bytes(position + 4)?.to_le_bytes()[4..]);
         let room = position.checked_sub(data.start + 8).ok_or_else(cut_short)?;
-        if chunks > room / self.stride as u64 + 1 {
+        if !is_sound || chunks > room / self.stride as u64 + 1 {
             return Err(cut_short().into());
         }
         file.seek(SeekFrom::Start(position))?;
@@ -179,18 +180,22 @@ impl Chunks {
         let mut decoder: Box<dyn RecordDecompressor<Cursor<&[u8]>>> = if self.layers == 0 {
             // No encoder writes such a run, but erased flash reads as one. On it the decoder of GPS
             // times recurses until the stack overflows.
-            memchr::memmem::find(&bytes[self.stride..], &[0xff; 7])
-                .is_none()
+            let stream = &bytes[self.stride..];
+            (is_stream(stream) && memchr::memmem::find(stream, &[0xff; 7]).is_none())
                 .then_some(())?;
             Box::new(SequentialPointRecordDecompressor::new(Cursor::new(bytes)))
         } else {
             // A whole first point, the count of points, each layer's size, and the layers.
-            let (sizes, layers) = bytes[self.stride..].split_at_checked(4 + 4 * self.layers)?;
+            let (sizes, mut layers) = bytes[self.stride..].split_at_checked(4 + 4 * self.layers)?;
             let mut sizes = sizes
                 .chunks_exact(4)
                 .map(|size| Scalar::U32.decode(size, false) as u64);
-            (sizes.next() == Some(points) && sizes.sum::<u64>() <= layers.len() as u64)
-                .then_some(())?;
+            (sizes.next() == Some(points)).then_some(())?;
+            for size in sizes {
+                layers
+                    .split_off(..size as usize)
+                    .filter(|layer| is_stream(layer))?;
+            }
             Box::new(LayeredPointRecordDecompressor::new(Cursor::new(bytes)))
         };
         decoder.set_fields_from(self.vlr.items()).ok()?;
@@ -206,4 +211,9 @@ impl Chunks {
         }
         (!self.has_table || decoder.get().position() == bytes.len() as u64).then_some(())
     }
+}
+
+/// Whether an arithmetic code starts within its range. One that does not makes the decoder panic.
+fn is_stream(bytes: &[u8]) -> bool {
+    !bytes.starts_with(&[0xff; 4])
 }

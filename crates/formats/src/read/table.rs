@@ -91,11 +91,16 @@ struct Reading<'a> {
 
 impl Table {
     pub fn survey(lines: &[Line], chosen: Option<&Columns>) -> Result<Self> {
-        let readings = DELIMITERS.map(|delimiter| Reading::new(lines, delimiter));
+        let occurs = |&delimiter: &u8| {
+            delimiter == BLANKS || lines.iter().any(|line| line.text.contains(&delimiter))
+        };
+        let readings = DELIMITERS
+            .into_iter()
+            .filter(occurs)
+            .map(|delimiter| Reading::new(lines, delimiter));
         let reading = readings
-            .iter()
             .min_by_key(|reading| Reverse(reading.merit(chosen)))
-            .expect("there are delimiters");
+            .expect("blanks are always tried");
         // A comment may name the columns with blanks, whatever the rows use.
         let header = reading
             .header(reading.delimiter, chosen)
@@ -235,11 +240,12 @@ impl<'a> Reading<'a> {
 
     /// The last line above the first row that names the coordinates.
     fn header(&self, delimiter: u8, chosen: Option<&Columns>) -> Option<(usize, Vec<Vec<u8>>)> {
+        // Without rows a header only improves the message, so a short search will do.
         let above = self
             .census
             .iter()
-            .take_while(|line| !self.is_row(line))
-            .count();
+            .position(|line| self.is_row(line))
+            .unwrap_or(self.lines.len().min(8));
         (0..above)
             .rev()
             .map(|index| (index, self.names(index, delimiter)))

@@ -151,6 +151,17 @@ fn a_laz_chunk_of_one_repeated_byte_is_refused() {
 }
 
 #[test]
+fn a_laz_code_that_starts_out_of_range_is_refused() {
+    // Each format's first code follows the table's position, a whole point, and any layers' sizes.
+    for (format, skip) in [(0, 8 + 22), (6, 8 + 32 + 4 + 4 * 11)] {
+        let mut bytes = las(&cloud(200, 0), 1.0 / 64.0, format, true);
+        let code = usize::from(u16::from_le_bytes([bytes[96], bytes[97]])) + skip;
+        bytes[code..code + 4].fill(0xff);
+        assert_refused("a.laz", bytes, "chunk 1: the compressed data are damaged");
+    }
+}
+
+#[test]
 fn a_bin_whose_size_suits_both_sensors_is_told_by_its_values() {
     // 51 of KITTI's records are as long as 24 of Sydney's.
     for (name, count, intensity) in [("kitti.bin", 51, 0.25), ("sydney.bin", 24, 108.0)] {
