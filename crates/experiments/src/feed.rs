@@ -77,7 +77,6 @@ impl<'a> Feed<'a> {
             stretch,
             rotation: random.random_range(0..self.settings.design.rotations()),
             shift: array::from_fn(|_| random.random_range(-shift..=shift)),
-            pairs: sampling.training_pairs,
             patches: sampling.training_patches,
             seed: random.random(),
         };

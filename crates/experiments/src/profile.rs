@@ -61,7 +61,6 @@ impl Profile {
                 stretch: 0.1,
                 mirror: true,
                 shift: Some(2),
-                training_pairs: None,
                 training_patches: None,
             },
             scoring: Scoring {
@@ -74,6 +73,7 @@ impl Profile {
     fn set_settings(self, method: Method) -> Settings {
         let narrow = SetNet {
             points: 4096,
+            pairs: 1024,
             pair_widths: vec![32, 64, 64, 256],
             patch_size: 128,
             patch_cloud: 512,
@@ -85,13 +85,12 @@ impl Profile {
         };
         let mut net = self.pick(
             SetNet {
-                pairs: 1024,
+                pairs: 512,
                 ..narrow.clone()
             },
             narrow,
             SetNet::paper(),
         );
-        let training_pairs = self.pick(512, 1024, net.pairs);
         match method {
             Method::LEsf => net.patches = 0,
             Method::LShot => net.pairs = 0,
@@ -103,7 +102,6 @@ impl Profile {
                 stretch: 0.2,
                 mirror: true,
                 shift: None,
-                training_pairs: (net.pairs > 0).then_some(training_pairs),
                 training_patches: (net.patches > 0).then_some(self.pick(8, 12, net.patches)),
             },
             design: Design::Sets(net),

@@ -46,9 +46,6 @@ pub struct Sampling {
     /// The largest shift in the grid, in voxels.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shift: Option<i32>,
-    /// Pairs drawn for a training sample.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub training_pairs: Option<usize>,
     /// Patches drawn for a training sample.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub training_patches: Option<usize>,
@@ -122,11 +119,6 @@ impl Settings {
         require_within("balance", self.sampling.balance, 0.0..=1.0)?;
         require_within("stretch", self.sampling.stretch, 0.0..=3.0)?;
         require_within("shift", self.sampling.shift.unwrap_or(0), 0..=2)?;
-        require_within(
-            "training_pairs",
-            self.sampling.training_pairs.unwrap_or(1),
-            1..=100_000,
-        )?;
         require_within(
             "training_patches",
             self.sampling.training_patches.unwrap_or(1),

@@ -37,8 +37,6 @@ pub struct View {
     pub rotation: usize,
     /// Voxels to move the object in its grid, up to ±2.
     pub shift: [i32; 3],
-    /// Pairs to draw, in place of the design's number.
-    pub pairs: Option<usize>,
     /// Patches to draw, in place of the design's number.
     pub patches: Option<usize>,
     /// Chooses the pairs and patches.
@@ -51,7 +49,6 @@ impl Default for View {
             stretch: [1.0; 3],
             rotation: 0,
             shift: [0; 3],
-            pairs: None,
             patches: None,
             seed: 0,
         }
@@ -169,8 +166,7 @@ fn set_input(net: &SetNet, object: &Prepared, view: &View) -> Result<Batch> {
             .iter()
             .map(|&n| unit(scale(n, inverse)))
             .collect();
-        let count = view.pairs.unwrap_or(net.pairs);
-        batch.pairs = pair_features(&points, &normals, count, random.random())?;
+        batch.pairs = pair_features(&points, &normals, net.pairs, random.random())?;
         for pair in &mut batch.pairs {
             *pair = std::array::from_fn(|i| (pair[i] - PAIR_MEAN[i]) * PAIR_SPREAD[i].recip());
         }

@@ -81,10 +81,9 @@ impl SetNet {
     pub(crate) fn encode<O: Ops>(&self, ops: &mut O, batch: &Batch) -> O::Tensor {
         let mut pooled = Vec::new();
         if self.pairs > 0 {
-            let count = batch.pairs.len() / batch.size;
             let pairs = ops.floats(
                 batch.pairs.as_flattened(),
-                &[batch.size, count, PAIR_FEATURES],
+                &[batch.size, self.pairs, PAIR_FEATURES],
             );
             pooled.push(self.pool(ops, "pairs", &pairs, &self.pair_widths));
         }

@@ -181,15 +181,17 @@ mod tests {
     /// small set sends the same problem down the other path.
     #[test]
     fn winners_alone_give_the_gradients_of_the_whole_set() {
-        let net = SetNet {
-            patches: 0,
-            pair_widths: vec![8, 8, 16],
-            batch_norm: false,
-            ..SetNet::paper()
+        let architecture = |pairs| {
+            let net = SetNet {
+                pairs,
+                patches: 0,
+                pair_widths: vec![8, 8, 16],
+                batch_norm: false,
+                ..SetNet::paper()
+            };
+            Architecture::new(Design::Sets(net), vec![String::new(); 2], vec![]).unwrap()
         };
-        let architecture =
-            Architecture::new(Design::Sets(net), vec![String::new(); 2], vec![]).unwrap();
-        let mut arrays = weights::initial(&architecture, 0);
+        let mut arrays = weights::initial(&architecture(1), 0);
         for name in ["pairs0.share", "pairs1.share"] {
             arrays.get_mut(name).unwrap().values.fill(0.6);
         }
@@ -219,7 +221,7 @@ mod tests {
                 kind: Kind::Float,
                 training,
             };
-            let pooled = architecture.encode(
+            let pooled = architecture(copies * members).encode(
                 &mut backend,
                 &Batch {
                     size: 4,

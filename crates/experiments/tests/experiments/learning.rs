@@ -50,10 +50,7 @@ fn orion_deep() {
 
 #[test]
 fn l_esf() {
-    learns(
-        "l-esf",
-        "points=1024 pairs=256 training_pairs=256 draws=1 samples=4000",
-    );
+    learns("l-esf", "points=1024 pairs=256 draws=1 samples=4000");
 }
 
 #[test]
@@ -64,10 +61,7 @@ fn l_shot() {
 #[test]
 fn learned_at_any_pose_with_and_without_batch_norm() {
     for batch_norm in [false, true] {
-        let result = learns(
-            "learned",
-            &format!("{SETS} training_pairs=256 batch_norm={batch_norm}"),
-        );
+        let result = learns("learned", &format!("{SETS} batch_norm={batch_norm}"));
         assert!(
             result.secondary["rotated"] >= 85.0,
             "{:?}",

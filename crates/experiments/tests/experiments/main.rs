@@ -15,7 +15,7 @@ use tempfile::TempDir;
 
 /// A set network that trains in a moment.
 const TINY: &str = "run generated/learned --profile quick --set points=64 --set pairs=32 \
-    --set training_pairs=32 --set pair_widths=4,4 --set patches=2 --set patch_size=8 \
+    --set pair_widths=4,4 --set patches=2 --set patch_size=8 \
     --set point_widths=4 --set patch_widths=4 --set classifier=4 --set draws=1 --set samples=64";
 const TINY_FOLDER: &str = "runs/generated/learned.quick";
 
