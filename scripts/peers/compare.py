@@ -111,15 +111,20 @@ def scaling(scratch: Path) -> str:
 
 def save_fixtures() -> None:
     """The settings are those of crates/descriptors/tests/descriptors/pcl.rs."""
-    for name, points in {
+    clouds = {
         "object": generated.lumpy_object(1200),
         "scan": generated.gridded_scan(),
-    }.items():
+        "rings": generated.lidar_rings(),
+    }
+    for name, points in clouds.items():
         case = Case(name, ROOT / "crates/descriptors/tests/pcl" / name, 10, 0.2, 29)
         case.save("points", points)
         drivers.pcl(case, 1, save=True)
         draws = case.rows("esf")
         case.save("esf", np.vstack([draws[12:].mean(axis=0), draws[:12]]))
+        if name == "rings":  # Only its normals are tested.
+            for kernel in ("lrf", "shot", "esf"):
+                case.path(kernel).unlink()
 
 
 def record(tables: dict[str, str]) -> None:

@@ -25,3 +25,15 @@ def gridded_scan() -> Points:
     return np.concatenate(
         [sheet, strays, sheet[::97], np.tile([0.9, 0.1, 2.2], (12, 1))]
     )
+
+
+def lidar_rings() -> Points:
+    """Arcs on the ground, whose neighbourhoods are nearly lines, in millimetre steps."""
+    random = np.random.default_rng(3)
+    azimuth, reach = np.meshgrid(np.arange(200) / 150, [2.0, 2.3, 2.6])
+    azimuth = azimuth + random.uniform(0, 0.002, size=azimuth.shape)
+    rays = np.stack(
+        [reach * np.cos(azimuth), reach * np.sin(azimuth), 0 * reach - 0.7], axis=2
+    )
+    ranges = 1 + random.normal(0, 0.0003, size=(600, 1))
+    return np.array(np.round(rays.reshape(-1, 3) * ranges, 3))

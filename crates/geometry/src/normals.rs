@@ -89,8 +89,33 @@ fn covariance<S: Simd>(simd: S, batch: &Batch<S>, k: usize) -> Symmetric<f32x16<
 #[inline(always)]
 fn least_direction<S: Simd>(simd: S, covariance: Symmetric<f32x16<S>>) -> Points<S> {
     let one = f32x16::splat(simd, 1.0);
-    let adjugate = covariance.normalized(one).adjugate();
-    let rows = adjugate.dominant_rows(one, 3);
+    let covariance = covariance.normalized(one);
+    let adjugate = covariance.adjugate();
+
+    // PCL takes the least eigenvalue for zero where the determinant is tiny beside the greatest
+    // entry, and then the adjugate's rows are its answer as they stand. Refining them would move a
+    // lidar ring's normal by a tenth of a degree, enough to flip one that is edge-on to the sensor.
+    let ([xx, xy, xz, yy, _, zz], minors) = (covariance.0, adjugate.0);
+    let (determinant, entry) = (
+        xx * minors[0] + xy * minors[1] + xz * minors[2],
+        xx.max(yy).max(zz),
+    );
+    let singular = determinant
+        .abs()
+        .simd_lt(entry * entry * entry * f32::EPSILON);
+    let unrefined = longest_row(adjugate.rows());
+    let best = unrefined.or_else(singular, longest_row(adjugate.dominant_rows(one, 3)));
+
+    let unit = best.scaled(one / best.norm_squared().sqrt());
+    unit.or_else(
+        adjugate.trace().simd_gt(COLLINEAR),
+        Points::splat(simd, [f32::NAN; 3]),
+    )
+}
+
+/// The row with the greatest diagonal entry, which is the longest in a matrix of rank one.
+#[inline(always)]
+fn longest_row<S: Simd>(rows: [[f32x16<S>; 3]; 3]) -> Points<S> {
     let mut greatest = rows[0][0];
     let mut best = Points {
         x: rows[0][0],
@@ -101,9 +126,5 @@ fn least_direction<S: Simd>(simd: S, covariance: Symmetric<f32x16<S>>) -> Points
         best = Points { x, y, z }.or_else(row[axis].simd_gt(greatest), best);
         greatest = greatest.max(row[axis]);
     }
-    let unit = best.scaled(one / best.norm_squared().sqrt());
-    unit.or_else(
-        adjugate.trace().simd_gt(COLLINEAR),
-        Points::splat(simd, [f32::NAN; 3]),
-    )
+    best
 }

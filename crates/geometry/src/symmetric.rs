@@ -92,6 +92,11 @@ impl<T: Number> Symmetric<T> {
         for _ in 0..rounds {
             self = self.normalized(one).squared().squared().squared().squared();
         }
+        self.rows()
+    }
+
+    #[inline(always)]
+    pub(crate) fn rows(self) -> [[T; 3]; 3] {
         let [xx, xy, xz, yy, yz, zz] = self.0;
         [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]]
     }

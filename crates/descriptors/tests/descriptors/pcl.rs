@@ -62,6 +62,21 @@ fn normals_agree_unless_the_last_neighbour_is_tied() {
 }
 
 #[test]
+fn nearly_collinear_neighbours_give_the_normal_that_pcl_rounds_to() {
+    let ours = estimate_normals(
+        &saved::<3>("rings", "points"),
+        NEIGHBORS,
+        Facing::Toward([0.0; 3]),
+    )
+    .unwrap();
+    let close = ours
+        .iter()
+        .zip(saved::<3>("rings", "normals"))
+        .filter(|(ours, pcl)| same(*ours, pcl, 1e-4));
+    assert!(close.count() > ours.len() * 98 / 100);
+}
+
+#[test]
 fn frames_agree() {
     for cloud in CLOUDS {
         let (points, keypoints) = points_and_keypoints(cloud);

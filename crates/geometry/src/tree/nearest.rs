@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Boxes, Tree};
 use crate::simd::*;
-use crate::{Coordinates, Error, Local, Point, Result, vectorized};
+use crate::{Coordinates, Error, Local, MAX_POINTS, Point, Result, vectorized};
 
 /// The most neighbours that a search may ask for.
 pub const MAX_NEIGHBORS: usize = 1024;
@@ -24,14 +24,20 @@ const CASCADE: usize = 4;
 /// The indices of each point's `k` nearest, itself included: `min(k, n)` a row, in no order.
 ///
 /// Points tied for the last place are chosen among arbitrarily, but the same way on every run.
+/// The rows may hold [`MAX_POINTS`] indices in all.
 pub fn nearest_neighbors(points: &[impl Coordinates], k: usize) -> Result<Vec<u32>> {
     local_neighbors(&Local::new(points)?.points, k)
 }
 
 fn local_neighbors(points: &[Point], k: usize) -> Result<Vec<u32>> {
     Error::check_count("the number of neighbours", k, 1..=MAX_NEIGHBORS)?;
-    let tree = Tree::new(points)?;
     let k = k.min(points.len()).max(1);
+    Error::check_count(
+        "the number of neighbours of all points",
+        k.saturating_mul(points.len()),
+        0..=MAX_POINTS,
+    )?;
+    let tree = Tree::new(points)?;
     Ok(tree.map_leaves(k, 0, |leaves, rows| {
         vectorized!(simd => {
             let mut batch = Batch::new(simd, &tree, k);

@@ -56,6 +56,7 @@ fn rows_keep_their_order_in_a_cloud_of_several_rounds() {
 #[test]
 fn limits_are_refused() {
     assert!(nearest_neighbors(&cube(9, 1), 0).is_err());
+    assert!(nearest_neighbors(&line(3_000_000), 1024).is_err());
     assert!(nearest_neighbors(&cube(9, 1), usize::MAX).is_err());
     assert_eq!(nearest_neighbors(&cube(0, 1), 3), Ok(vec![]));
 }

@@ -2,6 +2,7 @@
 #![cfg(feature = "cli")]
 
 mod convert;
+mod describe;
 mod info;
 
 use std::path::{Path, PathBuf};

@@ -1,9 +1,9 @@
-//! `gestalt3d describe`, run as a user would.
-
 use std::process::Command;
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+use crate::{assert_fails, gestalt3d, json};
 
 const BOX: &str = "v 0 0 0\nv 2 0 0\nv 0 1 0\nv 2 1 0\nv 0 0 1\nv 2 0 1\nv 0 1 1\nv 2 1 1\n\
     f 1 2 4 3\nf 5 6 8 7\nf 1 2 6 5\nf 3 4 8 7\nf 1 3 7 5\nf 2 4 8 6\n";
@@ -20,25 +20,15 @@ impl Desk {
         Self(folder)
     }
 
-    /// The exit status, standard output and standard error.
-    fn describe(&self, words: &str) -> (Option<i32>, String, String) {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_gestalt3d"));
-        let output = command
-            .current_dir(&self.0)
-            .arg("describe")
-            .args(words.split(' '))
-            .output()
-            .unwrap();
-        let [out, errors] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        (output.status.code(), out, errors)
+    fn describe(&self, words: &str) -> Command {
+        let mut command = gestalt3d("describe");
+        command.current_dir(&self.0).args(words.split(' '));
+        command
     }
 
     /// The report and the rows of a run that succeeds.
     fn rows(&self, words: &str) -> (Value, Vec<Vec<f32>>) {
-        let (status, out, errors) = self.describe(&format!("{words} -o out.npy --json"));
-        assert_eq!(status, Some(0), "{errors}");
-        let report: Value = serde_json::from_str(&out).unwrap();
+        let report = json(self.describe(words).args(["-o", "out.npy"]));
         let bytes = std::fs::read(self.0.path().join("out.npy")).unwrap();
         let (header, body) = bytes[10..].split_at(u16::from_le_bytes([bytes[8], bytes[9]]).into());
         let shape = format!("({}, {}", report["rows"], report["columns"]);
@@ -145,11 +135,8 @@ fn the_files_own_normals_are_used_when_asked_for() {
         .rows("a.csv --descriptor pairs --count 1 --file-normals")
         .1;
     assert_near(&rows, &[2.0, 1.0, 0.6, 0.6, 3.0 / 63.0], 1e-6);
-    assert_eq!(
-        desk.describe("a.obj --descriptor pairs --file-normals -o b.npy")
-            .0,
-        Some(1)
-    );
+    let mut without = desk.describe("a.obj --descriptor pairs --file-normals -o b.npy");
+    assert_fails(&mut without, 1, "needs a cloud that has normals");
 }
 
 #[test]
@@ -205,10 +192,10 @@ fn degenerate_clouds_give_counted_nan_rows_or_an_error() {
             let (report, rows) = desk.rows(&format!("a.xyz --descriptor {descriptor}"));
             assert!(report["undefined"] == count && rows.concat().iter().all(|x| x.is_nan()));
         }
-        let (status, _, errors) = desk.describe("a.xyz --descriptor esf -o esf.npy");
-        assert!(
-            status == Some(1) && errors.contains("a.xyz: the"),
-            "{errors}"
+        assert_fails(
+            &mut desk.describe("a.xyz --descriptor esf -o esf.npy"),
+            1,
+            "a.xyz: the",
         );
         assert!(!desk.0.path().join("esf.npy").exists());
     }
@@ -218,25 +205,33 @@ fn degenerate_clouds_give_counted_nan_rows_or_an_error() {
 fn bad_usage_and_bad_input_are_told_apart() {
     let desk = Desk::with(&[("a.obj", BOX)]);
     desk.rows("a.obj --descriptor normals");
-    for (words, status) in [
-        ("a.obj -o b.npy --radius -1", 2),
-        ("a.obj -o b.npy --radius nan", 2),
-        ("a.obj -o b.npy --stride 0", 2),
-        ("a.obj -o b.npy --neighbors 1000000000", 2),
-        ("a.obj -o b.npy --viewpoint 1,2", 2),
-        ("a.obj -o b.npy --stride 2 --keypoints a.obj", 2),
-        ("a.obj -o b.ply", 2),
-        ("missing.obj -o b.npy", 1),
-        ("a.obj -o b.npy --keypoints missing.xyz", 1),
-        ("out.npy -o out.npy", 1),
-        ("a.obj -o out.npy --keypoints out.npy", 1),
+    for (words, status, cause) in [
+        ("a.obj -o b.npy --radius -1", 2, "positive length"),
+        ("a.obj -o b.npy --radius nan", 2, "positive length"),
+        ("a.obj -o b.npy --stride 0", 2, "--stride"),
+        ("a.obj -o b.npy --neighbors 1000000000", 2, "1024"),
+        ("a.obj -o b.npy --viewpoint 1,2", 2, "three numbers"),
+        ("a.obj -o b.npy --stride 2 --keypoints a.obj", 2, "--stride"),
+        ("a.obj -o b.ply", 2, "end in .npy"),
+        ("missing.obj -o b.npy", 1, "missing.obj"),
+        ("a.obj -o b.npy --keypoints missing.xyz", 1, "missing.xyz"),
+        ("out.npy -o out.npy", 1, "replace the input"),
+        (
+            "a.obj -o out.npy --keypoints out.npy",
+            1,
+            "replace the input",
+        ),
     ] {
-        assert_eq!(
-            desk.describe(&format!("{words} --descriptor shot")).0,
-            Some(status),
-            "{words}"
+        assert_fails(
+            desk.describe(words).args(["--descriptor", "shot"]),
+            status,
+            cause,
         );
     }
-    let (status, _, notes) = desk.describe("a.obj --descriptor esf --radius 1 -o b.npy");
-    assert!(status == Some(0) && notes.contains("--radius has no effect"));
+    let run = desk
+        .describe("a.obj --descriptor esf --radius 1 -o b.npy")
+        .output()
+        .unwrap();
+    assert!(run.status.success());
+    assert!(String::from_utf8_lossy(&run.stderr).contains("--radius has no effect"));
 }
