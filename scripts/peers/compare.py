@@ -39,7 +39,7 @@ def table(header: list[str], rows: list[list[str]]) -> str:
 
 
 def figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
+    return f"{value:,.0f}" if value >= 9.95 else f"{value:.1f}"
 
 
 def processor() -> str:

@@ -1,5 +1,7 @@
 //! Building the tree: exact splits along each box's longest side.
 
+use std::sync::{Mutex, PoisonError};
+
 use super::{Bounds, Node, Tree};
 use crate::selection::Cut;
 use crate::simd::*;
@@ -30,13 +32,13 @@ pub(super) fn build(points: &[Point]) -> Tree {
     let mut leaves = vec![Bounds::default(); padded / LANES];
     if !points.is_empty() {
         let columns = columns.each_mut().map(Vec::as_mut_slice);
-        sort(
+        sort_in_parallel(
             Run {
                 columns,
                 indices: &mut indices,
                 leaves: &mut leaves,
             },
-            &mut Scratch::default(),
+            &Mutex::default(),
         );
     }
     Tree {
@@ -47,21 +49,35 @@ pub(super) fn build(points: &[Point]) -> Tree {
     }
 }
 
-fn sort(mut run: Run, scratch: &mut Scratch) {
-    let leaves = run.leaves.len();
-    let Some(left_leaves) = vectorized!(simd => run.partition(simd, scratch)) else {
-        return;
-    };
-    let (left, right) = run.split_at(left_leaves);
-    if leaves > PARALLEL_LEAVES {
-        rayon::join(
-            || sort(left, scratch),
-            || sort(right, &mut Scratch::default()),
-        );
+/// Threads borrow their scratch from `spare`, since fresh memory at each split costs page faults.
+fn sort_in_parallel(run: Run, spare: &Mutex<Vec<Scratch>>) {
+    let spares = || spare.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut scratch = spares().pop().unwrap_or_default();
+    let halves = if run.leaves.len() > PARALLEL_LEAVES {
+        split(run, &mut scratch)
     } else {
+        sort(run, &mut scratch);
+        None
+    };
+    spares().push(scratch);
+    if let Some((left, right)) = halves {
+        rayon::join(
+            || sort_in_parallel(left, spare),
+            || sort_in_parallel(right, spare),
+        );
+    }
+}
+
+fn sort(run: Run, scratch: &mut Scratch) {
+    if let Some((left, right)) = split(run, scratch) {
         sort(left, scratch);
         sort(right, scratch);
     }
+}
+
+fn split<'a>(mut run: Run<'a>, scratch: &mut Scratch) -> Option<(Run<'a>, Run<'a>)> {
+    let left_leaves = vectorized!(simd => run.partition(simd, scratch))?;
+    Some(run.split_at(left_leaves))
 }
 
 impl Run<'_> {

@@ -19,6 +19,9 @@ const PROBES: usize = 64;
 /// How many keypoints one task describes.
 const TASK_KEYPOINTS: usize = 32;
 
+/// A tree of more points than this outgrows the caches, so its keypoints are taken in spatial order.
+const CACHED_POINTS: usize = 1 << 18;
+
 /// Levels of sixteen children that the most points need.
 const MAX_LEVELS: usize = 7;
 
@@ -91,18 +94,18 @@ impl Tree {
         self.check_visits(keypoints, reach)?;
         let mut rows = Vec::new();
         rows.par_extend(rayon::iter::repeat_n(blank, keypoints.len()).with_min_len(1024));
-        let tasks = rows
-            .par_chunks_mut(TASK_KEYPOINTS)
-            .zip(keypoints.par_chunks(TASK_KEYPOINTS));
-        tasks.for_each_init(
-            <(Neighborhood, Vec<f32>)>::default,
-            |(found, scratch), (rows, keypoints)| {
-                for (row, &keypoint) in rows.iter_mut().zip(keypoints) {
-                    self.search(keypoint, reach, found);
+        let mut jobs: Vec<_> = keypoints.iter().copied().zip(&mut rows).collect();
+        if self.len > CACHED_POINTS {
+            jobs = in_spatial_order(jobs, keypoints);
+        }
+        let buffers = <(Neighborhood, Vec<f32>)>::default;
+        jobs.par_chunks_mut(TASK_KEYPOINTS)
+            .for_each_init(buffers, |(found, scratch), jobs| {
+                for (keypoint, row) in jobs {
+                    self.search(*keypoint, reach, found);
                     describe(found, scratch, row);
                 }
-            },
-        );
+            });
         Ok(rows)
     }
 
@@ -132,4 +135,16 @@ impl Tree {
         }
         Ok(())
     }
+}
+
+/// One job a keypoint, in the order of a tree over the keypoints, or as they are if none can be built.
+fn in_spatial_order<J>(jobs: Vec<J>, keypoints: &[Point]) -> Vec<J> {
+    let Ok(tree) = Tree::new(keypoints) else {
+        return jobs;
+    };
+    let mut jobs: Vec<_> = jobs.into_iter().map(Some).collect();
+    tree.indices
+        .iter()
+        .filter_map(|&index| jobs.get_mut(index as usize)?.take())
+        .collect()
 }

@@ -46,6 +46,18 @@ fn frames_match_a_plain_twin() {
 }
 
 #[test]
+fn rows_keep_their_order_in_a_large_cloud() {
+    let points = lump(300_000, 5);
+    let frames = local_frames(&points, &points[..50], 0.03).unwrap();
+    for row in [0, 21, 49] {
+        assert!(agree(
+            frames[row],
+            plain_frame(&points, points[row], 0.03).unwrap()
+        ));
+    }
+}
+
+#[test]
 fn frames_turn_with_the_cloud() {
     let (points, rotation) = (lump(2000, 3), random_rotation(4));
     let turned = transform(&points, rotation);
