@@ -5,6 +5,7 @@ use crate::{
 };
 
 const MAX_PARAMETERS: usize = 200_000_000;
+const MAX_ACTIVATIONS: usize = 1 << 31;
 
 /// A network's logits for a batch.
 pub struct Scores<T> {
@@ -97,7 +98,7 @@ impl Architecture {
 
     /// The first half of the network: each object's pooled vector, `[batch, features]`.
     ///
-    /// `batch` must come from this design's [`Design::input`], and hold at least one object.
+    /// `batch` must pass [`Self::check_batch`].
     pub fn encode<O: Ops>(&self, ops: &mut O, batch: &Batch) -> O::Tensor {
         match &self.design {
             Design::Voxel(net) => net.encode(ops, batch),
@@ -134,7 +135,26 @@ impl Architecture {
                 ..Batch::default()
             },
         );
-        tracer.0
+        tracer.parameters
+    }
+
+    /// Refuses a batch that is empty, was made by another design, or would need over 2³¹
+    /// activations (8 GiB in f32).
+    pub fn check_batch(&self, batch: &Batch) -> Result<()> {
+        require_within("batch", batch.size, 1..=1 << 20)?;
+        let mut tracer = Tracer::default();
+        self.forward(&mut tracer, batch);
+        let problem = match tracer {
+            Tracer { misfit: true, .. } => "does not hold this design's input".into(),
+            Tracer { activations, .. } if activations > MAX_ACTIVATIONS => format!(
+                "needs {activations} activations, over the limit of {MAX_ACTIVATIONS}: use fewer objects, pairs or patches, or narrower layers"
+            ),
+            _ => return Ok(()),
+        };
+        Err(Error::Setting {
+            key: "batch",
+            problem,
+        })
     }
 
     /// The number of trained values.

@@ -16,7 +16,7 @@ pub enum Design {
 impl Design {
     /// Refuses settings that are out of range.
     pub fn validate(&self) -> Result<()> {
-        require_within("points", self.points(), 16..=1_000_000)?;
+        require_within("points", self.points(), 16..=100_000)?;
         match self {
             Self::Voxel(net) => net.validate(),
             Self::Sets(net) => net.validate(),

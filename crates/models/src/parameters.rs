@@ -1,4 +1,4 @@
-//! Lists an architecture's parameters by running it on shapes alone.
+//! Finds an architecture's parameters, and the size of a pass, by running it on shapes alone.
 
 use crate::Ops;
 
@@ -35,17 +35,33 @@ pub struct Parameter {
     pub role: Role,
 }
 
-/// A back end whose tensors are shapes, and which notes each parameter that it is asked for.
+/// A back end whose tensors are shapes, and which notes what a pass would need.
 #[derive(Default)]
-pub(crate) struct Tracer(pub Vec<Parameter>);
+pub(crate) struct Tracer {
+    pub parameters: Vec<Parameter>,
+    /// The values that all the layers put out.
+    pub activations: usize,
+    /// Whether some input was empty, or not of the length that its shape says.
+    pub misfit: bool,
+}
 
 impl Tracer {
     fn note(&mut self, layer: &str, part: &str, shape: &[usize], role: Role) {
-        self.0.push(Parameter {
+        self.parameters.push(Parameter {
             name: format!("{layer}.{part}"),
             shape: shape.to_vec(),
             role,
         });
+    }
+
+    fn input(&mut self, length: usize, shape: &[usize]) -> Vec<usize> {
+        self.misfit |= length == 0 || length != shape.iter().product();
+        shape.to_vec()
+    }
+
+    fn output(&mut self, shape: Vec<usize>) -> Vec<usize> {
+        self.activations += shape.iter().product::<usize>();
+        shape
     }
 
     fn note_weight(&mut self, layer: &str, shape: &[usize], bias: bool) {
@@ -67,12 +83,12 @@ fn with_channels(shape: &[usize], channels: usize) -> Vec<usize> {
 impl Ops for Tracer {
     type Tensor = Vec<usize>;
 
-    fn floats(&mut self, _: &[f32], shape: &[usize]) -> Vec<usize> {
-        shape.to_vec()
+    fn floats(&mut self, values: &[f32], shape: &[usize]) -> Vec<usize> {
+        self.input(values.len(), shape)
     }
 
-    fn fractions(&mut self, _: &[u8], shape: &[usize]) -> Vec<usize> {
-        shape.to_vec()
+    fn fractions(&mut self, values: &[u8], shape: &[usize]) -> Vec<usize> {
+        self.input(values.len(), shape)
     }
 
     fn shape(&self, x: &Vec<usize>) -> Vec<usize> {
@@ -89,7 +105,7 @@ impl Ops for Tracer {
 
     fn linear(&mut self, name: &str, x: &Vec<usize>, outputs: usize, bias: bool) -> Vec<usize> {
         self.note_weight(name, &[outputs, channels(x)], bias);
-        with_channels(x, outputs)
+        self.output(with_channels(x, outputs))
     }
 
     fn convolve(
@@ -103,7 +119,7 @@ impl Ops for Tracer {
     ) -> Vec<usize> {
         self.note_weight(name, &[filters, kernel, kernel, kernel, channels(x)], bias);
         let side = (x[1] - kernel) / stride + 1;
-        vec![x[0], side, side, side, filters]
+        self.output(vec![x[0], side, side, side, filters])
     }
 
     fn normalize(&mut self, name: &str, x: Vec<usize>) -> Vec<usize> {

@@ -13,7 +13,7 @@ pub enum Error {
         /// The loss.
         loss: f64,
     },
-    /// A batch is empty, or its labels do not fit it.
+    /// A training batch has one object only, or labels that do not fit it.
     #[error("invalid batch: {0}")]
     Batch(String),
     /// Settings or weights are invalid.

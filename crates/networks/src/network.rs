@@ -2,7 +2,7 @@ use gestalt3d_models::{Architecture, Batch, Model};
 use tch::{Kind, Tensor};
 
 use crate::{
-    Device, Error, Result,
+    Device, Result,
     backend::Backend,
     weights::{Tensors, to_array, to_tensors},
 };
@@ -41,9 +41,7 @@ impl Network {
 
     /// One answer for each object of a `batch` that this network's design made.
     pub fn predict(&self, batch: &Batch) -> Result<Vec<Probabilities>> {
-        if batch.size == 0 {
-            return Err(Error::Batch("it is empty".into()));
-        }
+        self.architecture.check_batch(batch)?;
         let mut backend = Backend {
             weights: &self.weights,
             device: self.device,

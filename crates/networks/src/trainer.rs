@@ -163,6 +163,7 @@ impl Trainer {
 
     /// Learns from one `batch`, made by this network's design, with a label for each object.
     pub fn step(&mut self, batch: &Batch, labels: &[Label]) -> Result<Loss> {
+        self.architecture.check_batch(batch)?;
         let classes = self.architecture.classes().len();
         if batch.size < 2 || labels.len() != batch.size || labels.iter().any(|l| l.class >= classes)
         {

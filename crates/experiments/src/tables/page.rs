@@ -1,6 +1,6 @@
 //! `docs/results.md`, generated from the recorded result files.
 
-use std::fmt::Write;
+use std::{cmp::Reverse, fmt::Write};
 
 use anyhow::Result;
 
@@ -17,6 +17,9 @@ const INTRODUCTION: &str = "\
 in percent, for the last checkpoint of one seed. The interval is Wilson's at 95%, for the number of
 objects scored. [methods.md](methods.md) defines the scores and says where we depart from the papers.
 ";
+
+/// A wider confusion matrix cannot be read on a page.
+const MAX_MATRIX_CLASSES: usize = 16;
 
 /// Rewrites `docs/results.md`.
 pub fn write_page(project: &Project) -> Result<()> {
@@ -121,32 +124,55 @@ fn details(record: &Record) -> String {
         .iter()
         .map(|name| name.chars().map(escape).collect())
         .collect();
-    let rows = classes
-        .iter()
-        .zip(&record.confusion)
-        .map(|(class, counts)| {
-            let counts = counts.iter().map(|&count| {
-                if count == 0 {
-                    String::new()
-                } else {
-                    count.to_string()
-                }
-            });
-            [class.clone()].into_iter().chain(counts).collect()
-        });
-    let header = Vec::from_iter(
-        ["True class"]
-            .into_iter()
-            .chain(classes.iter().map(String::as_str)),
-    );
+    let outcome = match classes.len() {
+        ..=MAX_MATRIX_CLASSES => matrix(&classes, &record.confusion),
+        _ => commonest_mistakes(&classes, &record.confusion),
+    };
     format!(
-        "## Confusion: `{}`\n\nThe `{}` profile, on {} of `{}`: {}. Columns are predictions.\n\n{}\n",
+        "## Confusion: `{}`\n\nThe `{}` profile, on {} of `{}`: {}.\n\n{outcome}\n",
         label(record),
         record.profile.name(),
         scored_on(record),
         record.data.copy,
         record.metric,
-        grid(&header, rows)
+    )
+}
+
+fn matrix(classes: &[String], confusion: &[Vec<u64>]) -> String {
+    let rows = classes.iter().zip(confusion).map(|(class, counts)| {
+        let counts = counts.iter().map(|&count| {
+            if count == 0 {
+                String::new()
+            } else {
+                count.to_string()
+            }
+        });
+        [class.clone()].into_iter().chain(counts).collect()
+    });
+    let header = Vec::from_iter(
+        ["True / predicted"]
+            .into_iter()
+            .chain(classes.iter().map(String::as_str)),
+    );
+    grid(&header, rows)
+}
+
+fn commonest_mistakes(classes: &[String], confusion: &[Vec<u64>]) -> String {
+    let mut mistakes = Vec::new();
+    for (class, counts) in classes.iter().zip(confusion) {
+        let wrong = classes
+            .iter()
+            .zip(counts)
+            .filter(|(predicted, _)| *predicted != class);
+        mistakes.extend(wrong.map(|(predicted, &count)| (count, class, predicted)));
+    }
+    mistakes.sort_by_key(|&(count, ..)| Reverse(count));
+    let rows = mistakes.iter().take(10).map(|&(count, class, predicted)| {
+        vec![class.clone(), predicted.clone(), count.to_string()]
+    });
+    grid(
+        &["True class", "Taken for", "Count, for the ten highest"],
+        rows,
     )
 }
 

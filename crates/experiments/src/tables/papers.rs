@@ -6,7 +6,7 @@ use crate::cell::{Cell, Method};
 
 /// One of the papers' tables, for one dataset.
 pub struct Table {
-    /// Its name for `experiments run`.
+    /// Its name for `experiments run`, which a table's datasets share.
     pub name: &'static str,
     /// Its heading.
     pub title: &'static str,
@@ -17,7 +17,7 @@ pub struct Table {
 }
 
 /// The tables that can be run.
-pub const TABLES: [Table; 2] = [
+pub const TABLES: [Table; 3] = [
     Table {
         name: "orion-1",
         title: "ORION, table 1: ModelNet10",
@@ -33,6 +33,12 @@ pub const TABLES: [Table; 2] = [
         title: "L-ESF + L-SHOT, table I: ModelNet10",
         dataset: Dataset::ModelNet10,
         rows: &[(Method::Learned, 86.3)],
+    },
+    Table {
+        name: "learned-1",
+        title: "L-ESF + L-SHOT, table I: ModelNet40",
+        dataset: Dataset::ModelNet40,
+        rows: &[(Method::Learned, 83.0)],
     },
 ];
 
@@ -65,12 +71,15 @@ pub fn parse_cells(target: &str) -> Result<Vec<Cell>, String> {
     if let Some((dataset, method)) = target.split_once('/') {
         return Ok(vec![Cell::parse(dataset, method)?]);
     }
-    let table = TABLES
-        .iter()
-        .find(|table| table.name == target)
-        .ok_or_else(|| {
-            let names = TABLES.map(|table| table.name).join(", ");
-            format!("expected DATASET/METHOD, such as modelnet10/orion, or a table: {names}")
-        })?;
-    Ok(table.cells().map(|(cell, _)| cell).collect())
+    let named = TABLES.iter().filter(|table| table.name == target);
+    let cells: Vec<_> = named.flat_map(Table::cells).map(|(cell, _)| cell).collect();
+    if cells.is_empty() {
+        let mut names = TABLES.map(|table| table.name).to_vec();
+        names.dedup();
+        let names = names.join(", ");
+        return Err(format!(
+            "expected DATASET/METHOD, such as modelnet10/orion, or a table: {names}"
+        ));
+    }
+    Ok(cells)
 }

@@ -1,4 +1,4 @@
-use gestalt3d_models::{Architecture, Design, SetNet, VoxelNet};
+use gestalt3d_models::{Architecture, Batch, Design, SetNet, VoxelNet};
 
 use crate::{architecture, small_sets};
 
@@ -82,4 +82,36 @@ fn invalid_designs_name_their_setting() {
             "{key}: {error}"
         );
     }
+}
+
+#[test]
+fn a_batch_must_fit_its_design_and_memory() {
+    let check = |width, size, pairs| {
+        let net = SetNet {
+            pairs: 100_000,
+            pair_widths: vec![width; 3],
+            patches: 0,
+            ..small_sets()
+        };
+        let batch = Batch {
+            size,
+            pairs: vec![[0.0; 5]; pairs],
+            ..Batch::default()
+        };
+        architecture(Design::Sets(net), 2, &[])
+            .check_batch(&batch)
+            .map_err(|e| e.to_string())
+    };
+    assert_eq!(check(64, 2, 200_000), Ok(()));
+    assert!(check(64, 0, 0).unwrap_err().contains("not 0"));
+    assert!(
+        check(64, 2, 199_999)
+            .unwrap_err()
+            .contains("this design's input")
+    );
+    assert!(
+        check(4096, 2, 200_000)
+            .unwrap_err()
+            .contains("over the limit")
+    );
 }
