@@ -55,7 +55,7 @@ impl Tracer {
     }
 
     fn input(&mut self, length: usize, shape: &[usize]) -> Vec<usize> {
-        self.misfit |= length == 0 || length != shape.iter().product();
+        self.misfit |= length == 0 || length != shape.iter().product::<usize>();
         shape.to_vec()
     }
 
