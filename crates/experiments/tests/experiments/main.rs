@@ -2,6 +2,7 @@
 
 mod command;
 mod learning;
+mod recorded;
 mod resuming;
 
 use std::{
