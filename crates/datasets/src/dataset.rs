@@ -33,6 +33,18 @@ pub struct Object<T> {
     pub value: T,
 }
 
+impl<T> Object<T> {
+    /// The same object, holding something else.
+    pub(crate) fn with_value<U>(&self, value: U) -> Object<U> {
+        Object {
+            name: self.name.clone(),
+            class: self.class.clone(),
+            split: self.split,
+            value,
+        }
+    }
+}
+
 impl Dataset {
     /// Every dataset.
     pub const ALL: [Self; 3] = [Self::ModelNet10, Self::ModelNet40, Self::Generated];

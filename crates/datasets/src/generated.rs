@@ -53,22 +53,10 @@ pub(crate) fn objects() -> Vec<Object<Vec<Block>>> {
 }
 
 pub(crate) fn read<T: Send>(convert: &Convert<T>) -> Result<Vec<Object<T>>> {
-    let converted = objects().into_par_iter().map(
-        |Object {
-             name,
-             class,
-             split,
-             value,
-         }| {
-            let value = convert(Path::new(&name), Shape::Mesh(mesh(&value)))?;
-            Ok(Object {
-                name,
-                class,
-                split,
-                value,
-            })
-        },
-    );
+    let converted = objects().into_par_iter().map(|object| {
+        let shape = Shape::Mesh(mesh(&object.value));
+        Ok(object.with_value(convert(Path::new(&object.name), shape)?))
+    });
     converted.collect()
 }
 

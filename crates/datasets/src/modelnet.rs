@@ -36,20 +36,6 @@ fn identify(path: &Path) -> Option<Object<()>> {
     })
 }
 
-fn with_value<T>(
-    Object {
-        name, class, split, ..
-    }: Object<()>,
-    value: T,
-) -> Object<T> {
-    Object {
-        name,
-        class,
-        split,
-        value,
-    }
-}
-
 /// The dataset's files under `folder`, in the order of their paths.
 pub(crate) fn files(folder: &Path) -> Result<Vec<(PathBuf, Object<()>)>> {
     let mut files = Vec::new();
@@ -72,10 +58,7 @@ pub(crate) fn read_folder<T: Send>(folder: &Path, convert: &Convert<T>) -> Resul
     let mut objects = Vec::new();
     for group in files.chunks(GROUP) {
         let read = group.par_iter().map(|(path, object)| {
-            Ok(with_value(
-                object.clone(),
-                convert(path, gestalt3d_formats::read(path)?)?,
-            ))
+            Ok(object.with_value(convert(path, gestalt3d_formats::read(path)?)?))
         });
         for object in read.collect::<Vec<Result<_>>>() {
             objects.push(object?);
@@ -93,7 +76,7 @@ pub(crate) fn read_archive<T: Send>(
         let path = archive.join(member.strip_prefix("/").unwrap_or(&member));
         let value = gestalt3d_formats::parse(&path, &bytes).map_err(Error::from);
         let value = value.and_then(|shape| convert(&path, shape));
-        identify(&member).map(|object| Ok(with_value(object, value?)))
+        identify(&member).map(|object| Ok(object.with_value(value?)))
     };
     let (mut group, mut objects) = (Vec::new(), Vec::new());
     // A broken shape waits for the archive's checksum: the fault may be the archive's.
