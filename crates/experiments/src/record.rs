@@ -39,6 +39,9 @@ pub struct Record {
     pub paper: Option<f64>,
     /// The figure for each training seed.
     pub seeds: BTreeMap<u64, f64>,
+    /// Each training behind `value`.
+    #[serde(default)]
+    pub trials: Vec<Trial>,
     /// The accuracy of each rotation or draw alone.
     pub passes: Vec<f64>,
     /// Other scores by name.
@@ -47,6 +50,15 @@ pub struct Record {
     pub classes: Vec<String>,
     /// The predictions behind `value`, counted as `[true class][predicted class]`.
     pub confusion: Vec<Vec<u64>>,
+    /// The scored objects whose voted class is wrong, in the first seed.
+    #[serde(default)]
+    pub mistakes: Vec<Mistake>,
+    /// Accuracy against each kind of damage, and against the number of votes: (level, accuracy).
+    #[serde(default)]
+    pub curves: BTreeMap<String, Vec<(f64, f64)>>,
+    /// Which filters decide one class, for a run that started from another's weights.
+    #[serde(default)]
+    pub filters: Option<FilterShares>,
     /// The mean training loss over each hundredth of the run.
     pub loss_curve: Vec<f64>,
     /// Every setting. Untyped, so that a result outlives changes to the settings.
@@ -67,6 +79,40 @@ pub struct Record {
     pub commit: Option<String>,
     /// Which copy of the data.
     pub data: DataCopy,
+}
+
+/// One training of a run that has several folds or seeds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    /// The fold that was held out, in a dataset that has folds.
+    pub fold: Option<usize>,
+    /// The training seed.
+    pub seed: u64,
+    /// Its score.
+    pub value: f64,
+}
+
+/// An object that was given the wrong class.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mistake {
+    /// Its name within its dataset.
+    pub name: String,
+    /// Its true class, as an index into the record's classes.
+    pub class: usize,
+    /// The class that it was given.
+    pub predicted: usize,
+}
+
+/// How often each filter of the last convolution adds the most to the true class's score, as
+/// `[rotation][filter]`. Each row sums to 1.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FilterShares {
+    /// The class whose objects were shown.
+    pub class: String,
+    /// In the network that the run started from.
+    pub before: Vec<Vec<f32>>,
+    /// In the network that it ended on.
+    pub after: Vec<Vec<f32>>,
 }
 
 impl Record {
