@@ -127,7 +127,7 @@ impl Run {
             split: settings.scoring.split,
             value: metrics.value,
             metric: score::metric(&settings.design, metrics.passes.len()),
-            paper: tables::published(cell).filter(|_| on_test),
+            paper: tables::published(&cell.to_string()).filter(|_| on_test),
             seeds: [(settings.training.seed, metrics.value)].into(),
             trials: Vec::new(),
             mistakes: Vec::new(),

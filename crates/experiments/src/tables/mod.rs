@@ -1,21 +1,59 @@
 //! The papers' tables with our results beside them, for the terminal and for the docs.
 
 mod page;
-mod papers;
+pub mod papers;
+pub mod table;
 mod terminal;
 
 use std::collections::BTreeMap;
 
 pub use page::{page, write_page};
-pub use papers::{parse_cells, published};
 pub use terminal::for_terminal;
 
 use crate::{cell::Cell, record::Record, settings::HeldOut};
 
-/// Whether `record` is a result for `cell` itself: on its test set, with its profile unchanged.
-fn fills(record: &Record, cell: Cell) -> bool {
-    let plain = record.variant.is_none() && record.changes.is_empty();
-    plain && format!("{}/{}", record.dataset, record.method) == cell.to_string()
+/// The names of the tables.
+pub fn names() -> Vec<&'static str> {
+    papers::TABLES.iter().map(|table| table.name).collect()
+}
+
+/// The names of the runs that recompute the table of this name.
+pub fn runs(table: &str) -> Option<Vec<&'static str>> {
+    let found = papers::TABLES.iter().find(|known| known.name == table);
+    found.map(table::Table::runs)
+}
+
+/// The published figure for the run of this name, if a table has one.
+pub fn published(run: &str) -> Option<f64> {
+    let rows = papers::TABLES.iter().flat_map(table::Table::rows);
+    rows.filter(|row| row.run == Some(run))
+        .find_map(|row| row.paper)
+}
+
+/// The cells that a table's name or a `dataset/method` stands for.
+pub fn parse_cells(target: &str) -> Result<Vec<Cell>, String> {
+    if let Some((dataset, method)) = target.split_once('/') {
+        return Ok(vec![Cell::parse(dataset, method)?]);
+    }
+    let runs = runs(target).ok_or_else(|| {
+        let names = names().join(", ");
+        format!("expected DATASET/METHOD, such as modelnet10/orion, or a table: {names}")
+    })?;
+    Ok(runs.into_iter().flat_map(parse_cells).flatten().collect())
+}
+
+/// Whether `record` is a result of `run` itself, and not of changes to it.
+fn fills(record: &Record, run: &str) -> bool {
+    let plain = record.variant.is_some() || record.changes.is_empty();
+    plain && format!("{}/{}", record.dataset, record.stem()) == run
+}
+
+/// Each row of `table` that has a run, with its published figure as text.
+fn cells(table: &table::Table) -> impl Iterator<Item = (&'static str, String)> {
+    let figure = |paper| format!("{paper:.1}");
+    table
+        .rows()
+        .filter_map(move |row| Some((row.run?, row.paper.map(figure).unwrap_or_default())))
 }
 
 /// A run's name, with what sets it apart from a table's cell.

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, fmt::Write};
 
 use anyhow::Result;
 
-use super::{fills, grid, label, papers::TABLES, scored_on, secondary};
+use super::{cells, fills, grid, label, papers::TABLES, scored_on, secondary};
 use crate::{
     project::{Project, write_atomically},
     record::Record,
@@ -33,9 +33,9 @@ pub fn write_page(project: &Project) -> Result<()> {
 pub fn page(project: &Project) -> Result<String> {
     let records = Record::read_all(&project.results())?;
     let mut text = String::from(INTRODUCTION);
-    for table in &TABLES {
-        let rows = table.cells().map(|(cell, paper)| {
-            let mut row = vec![cell.method.to_string(), format!("{paper:.1}")];
+    for table in TABLES {
+        let rows = cells(table).map(|(cell, paper)| {
+            let mut row = vec![cell.to_string(), paper];
             row.extend(match records.iter().find(|record| fills(record, cell)) {
                 Some(record) => scores(record),
                 None => [

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::Result;
 
-use super::{fills, grid, label, papers::TABLES, scored_on};
+use super::{cells, fills, grid, label, papers::TABLES, scored_on};
 use crate::{project::Project, record::Record};
 
 /// Each table with the paper's figure, the recorded one and the user's own, then any other runs.
@@ -14,8 +14,8 @@ pub fn for_terminal(project: &Project) -> Result<String> {
         Record::read_all(&project.runs())?,
     );
     let mut text = String::new();
-    for table in &TABLES {
-        let rows = table.cells().map(|(cell, paper)| {
+    for table in TABLES {
+        let rows = cells(table).map(|(cell, paper)| {
             let figures = |records: &[Record], none: &str| {
                 let found = records
                     .iter()
@@ -25,9 +25,8 @@ pub fn for_terminal(project: &Project) -> Result<String> {
                     .reduce(|a, b| format!("{a}, {b}"))
                     .unwrap_or(none.into())
             };
-            let paper = format!("{paper:.1}");
             vec![
-                cell.method.to_string(),
+                cell.to_string(),
                 paper,
                 figures(&recorded, "not run"),
                 figures(&own, "-"),
@@ -44,7 +43,7 @@ pub fn for_terminal(project: &Project) -> Result<String> {
     let in_a_table = |record| {
         TABLES
             .iter()
-            .flat_map(|t| t.cells())
+            .flat_map(cells)
             .any(|(cell, _)| fills(record, cell))
     };
     for (heading, records) in [
