@@ -25,13 +25,7 @@ pub(crate) fn for_each_member(
     mut visit: impl FnMut(PathBuf, Vec<u8>),
 ) -> Result<()> {
     let file = File::open(path).map_err(Error::io(path))?;
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let progress = Progress::new(
-        format!("reading {name}"),
-        0,
-        file.metadata().map_err(Error::io(path))?.len(),
-    );
-    let mut member = |name: &Path, content: &mut dyn Read| {
+    read_members(&file, path, &mut |name: &Path, content: &mut dyn Read| {
         if wanted(name) {
             let mut bytes = Vec::new();
             if content.take(MAX_MEMBER_BYTES).read_to_end(&mut bytes)? as u64 == MAX_MEMBER_BYTES {
@@ -41,28 +35,38 @@ pub(crate) fn for_each_member(
                 )));
             }
             visit(name.into(), bytes);
-            progress.set((&file).stream_position()?);
         }
         Ok(())
-    };
-
-    let reader = BufReader::new(&file);
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let outcome = match extension.to_str() {
-        Some("zip") => read_zip(reader, &mut member),
-        Some("xz") => read_tar(XzDecoder::new_multi_decoder(reader), &mut member),
-        Some("gz") => read_tar(MultiGzDecoder::new(reader), &mut member),
-        _ => read_tar(reader, &mut member),
-    };
-    outcome.map_err(|cause| Error::Archive {
+    })
+    .map_err(|cause| Error::Archive {
         path: path.into(),
         cause,
     })
 }
 
+/// Shows `member` each file of the archive in `file`, whose kind is told by the ending of `path`.
+pub(crate) fn read_members(mut file: &File, path: &Path, member: &mut Member) -> io::Result<()> {
+    file.rewind()?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let progress = Progress::new(format!("reading {name}"), 0, file.metadata()?.len());
+    let reader = BufReader::new(file);
+    let mut member = |name: &Path, content: &mut dyn Read| {
+        member(name, content)?;
+        progress.set(file.stream_position()?);
+        Ok(())
+    };
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    match extension.to_str() {
+        Some("zip") => read_zip(reader, &mut member),
+        Some("xz") => read_tar(XzDecoder::new_multi_decoder(reader), &mut member),
+        Some("gz") => read_tar(MultiGzDecoder::new(reader), &mut member),
+        _ => read_tar(reader, &mut member),
+    }
+}
+
 type Member<'a> = dyn FnMut(&Path, &mut dyn Read) -> io::Result<()> + 'a;
 
-pub(crate) fn read_zip(reader: impl Read + Seek, member: &mut Member) -> io::Result<()> {
+fn read_zip(reader: impl Read + Seek, member: &mut Member) -> io::Result<()> {
     let mut archive = ZipArchive::new(reader)?;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;

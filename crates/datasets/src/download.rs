@@ -1,23 +1,24 @@
-//! Downloads a zip archive, so that it appears whole or not at all.
+//! Downloads an archive, so that it appears whole or not at all.
 
 use std::{
     error::Error,
-    io::{self, BufReader, Read, Write},
+    io::{self, Read, Write},
     path::Path,
     sync::Arc,
     time::Duration,
 };
 
 use atomic_write_file::AtomicWriteFile;
+use indicatif::HumanBytes;
 use ureq::{Agent, tls::TlsConfig};
 
-use crate::{Progress, archive::read_zip};
+use crate::{Progress, archive::read_members};
 
 /// The longest silence from a server.
 const PATIENCE: Option<Duration> = Some(Duration::from_secs(30));
 const MAX_BYTES: u64 = 64 << 30;
 
-pub(crate) fn download_zip(url: &str, path: &Path) -> Result<(), Box<dyn Error>> {
+pub(crate) fn download(url: &str, path: &Path) -> Result<(), Box<dyn Error>> {
     #[allow(
         deprecated,
         reason = "public data needs no post-quantum secrecy, and ring builds quickly"
@@ -34,11 +35,10 @@ pub(crate) fn download_zip(url: &str, path: &Path) -> Result<(), Box<dyn Error>>
         .timeout_per_read(PATIENCE);
     let body = Agent::from(config.build()).get(url).call()?.into_body();
 
-    let progress = Progress::new(
-        format!("downloading {url}"),
-        0,
-        body.content_length().unwrap_or(0),
-    );
+    let length = body.content_length();
+    let size = length.map_or("size unknown".into(), |bytes| HumanBytes(bytes).to_string());
+    eprintln!("downloading {url} ({size}) to {}", path.display());
+    let progress = Progress::new("downloading", 0, length.unwrap_or(0));
     let mut body = body.into_with_config().limit(MAX_BYTES).reader();
     let mut file = AtomicWriteFile::options().read(true).open(path)?;
     while let bytes @ 1.. = io::copy(&mut (&mut body).take(1 << 18), &mut file)? {
@@ -48,7 +48,9 @@ pub(crate) fn download_zip(url: &str, path: &Path) -> Result<(), Box<dyn Error>>
 
     // A log-in page or a corrupt copy, once kept, would be found by every later run.
     let mut check = |_: &Path, content: &mut dyn Read| io::copy(content, &mut io::sink()).map(drop);
-    read_zip(BufReader::new(file.as_file()), &mut check)
-        .map_err(|cause| format!("the server did not send a sound zip archive ({cause})"))?;
+    read_members(file.as_file(), path, &mut check).map_err(|cause| {
+        let kind = path.extension().unwrap_or_default().display();
+        format!("the server did not send a sound {kind} archive ({cause})")
+    })?;
     Ok(file.commit()?)
 }

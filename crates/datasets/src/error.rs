@@ -46,6 +46,13 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn content(path: &Path, problem: impl ToString) -> Self {
+        Self::Content {
+            path: path.into(),
+            problem: problem.to_string(),
+        }
+    }
+
     pub(crate) fn io(path: &Path) -> impl Fn(std::io::Error) -> Self {
         move |cause| Self::Io {
             path: path.into(),

@@ -8,7 +8,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
-use crate::{Object, Result, Split, modelnet::Convert};
+use crate::{Object, Result, Split, source::Convert};
 
 const TRAINING_OBJECTS: usize = 60;
 const TEST_OBJECTS: usize = 20;
@@ -45,6 +45,8 @@ pub(crate) fn objects() -> Vec<Object<Vec<Block>>> {
                 name: format!("{class}/{side}/{class}_{index:04}"),
                 class: class.into(),
                 split,
+                fold: None,
+                heading: Some(0.0),
                 value: build(&mut |low, high| random.random_range(low..high)),
             });
         }

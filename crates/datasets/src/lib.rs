@@ -14,13 +14,17 @@ mod dataset;
 mod download;
 mod error;
 mod generated;
+mod location;
 mod modelnet;
+mod object;
 mod progress;
 mod search;
 mod source;
+mod sydney;
 
-pub use dataset::{Dataset, Object, Split};
+pub use dataset::Dataset;
 pub use error::{Error, Result};
+pub use object::{Object, Split};
 pub use progress::Progress;
 pub use search::Search;
 pub use source::Source;

@@ -5,21 +5,21 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use gestalt3d_geometry::Shape;
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
-use crate::{Error, Object, Progress, Result, Split, archive::for_each_member};
+use crate::{
+    Error, Object, Progress, Result, Split,
+    archive::for_each_member,
+    location::{Location, inside, list},
+    source::Convert,
+};
 
 /// Files converted at once. This bounds the shapes in memory.
 const GROUP: usize = 64;
 
-/// Turns the shape at a path into what the caller keeps.
-pub(crate) type Convert<'a, T> = dyn Fn(&Path, Shape) -> Result<T> + Sync + 'a;
-
 /// What a path says of its object. `None` for anything else, such as the `.DS_Store` and `._` files
-/// in the official zips.
-fn identify(path: &Path) -> Option<Object<()>> {
+/// in the official zips, and the `.annot` files of the aligned ModelNet40.
+pub(crate) fn identify(path: &Path) -> Option<Object<()>> {
     let mut parts = path.iter().rev().map(|part| part.to_string_lossy());
     let (file, side, class) = (parts.next()?, parts.next()?, parts.next()?);
     let split = match &*side {
@@ -32,24 +32,32 @@ fn identify(path: &Path) -> Option<Object<()>> {
         name: format!("{class}/{side}/{file}"),
         class: class.into(),
         split,
+        fold: None,
+        heading: None,
         value: (),
     })
 }
 
-/// The dataset's files under `folder`, in the order of their paths.
-pub(crate) fn files(folder: &Path) -> Result<Vec<(PathBuf, Object<()>)>> {
-    let mut files = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
-        let path = entry
-            .map_err(|cause| Error::io(folder)(cause.into()))?
-            .into_path();
-        files.extend(identify(&path).map(|object| (path, object)));
-    }
-    Ok(files)
+pub(crate) fn naming(path: &Path) -> Option<String> {
+    identify(path).map(|object| object.name)
 }
 
-pub(crate) fn read_folder<T: Send>(folder: &Path, convert: &Convert<T>) -> Result<Vec<Object<T>>> {
-    let files = files(folder)?;
+pub(crate) fn read<T: Send>(copy: &Location, convert: &Convert<T>) -> Result<Vec<Object<T>>> {
+    let objects = match copy {
+        Location::Folder(folder) => read_folder(folder, convert)?,
+        Location::Archive(archive) => read_archive(archive, convert)?,
+    };
+    for (split, side) in [(Split::Train, "train"), (Split::Test, "test")] {
+        if !objects.iter().any(|object| object.split == split) {
+            let problem = format!("holds no shapes in <class>/{side}/ folders");
+            return Err(Error::content(copy.path(), problem));
+        }
+    }
+    Ok(objects)
+}
+
+fn read_folder<T: Send>(folder: &Path, convert: &Convert<T>) -> Result<Vec<Object<T>>> {
+    let files = list(folder, identify)?;
     let progress = Progress::new(
         format!("reading {}", folder.display()),
         0,
@@ -68,12 +76,9 @@ pub(crate) fn read_folder<T: Send>(folder: &Path, convert: &Convert<T>) -> Resul
     Ok(objects)
 }
 
-pub(crate) fn read_archive<T: Send>(
-    archive: &Path,
-    convert: &Convert<T>,
-) -> Result<Vec<Object<T>>> {
+fn read_archive<T: Send>(archive: &Path, convert: &Convert<T>) -> Result<Vec<Object<T>>> {
     let parse = |(member, bytes): (PathBuf, Vec<u8>)| {
-        let path = archive.join(member.strip_prefix("/").unwrap_or(&member));
+        let path = inside(archive, &member);
         let value = gestalt3d_formats::parse(&path, &bytes).map_err(Error::from);
         let value = value.and_then(|shape| convert(&path, shape));
         identify(&member).map(|object| Ok(object.with_value(value?)))

@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    Dataset, Error, Result, Source, archive::ENDINGS, download::download_zip, source::Location,
+    Dataset, Error, Result, Source, archive::ENDINGS, download::download, location::Location,
 };
 
 /// The places to look for datasets.
@@ -30,28 +30,29 @@ impl Search {
         }
     }
 
-    /// Finds a copy named like the dataset, in any letter case: its unpacked folder or else its
-    /// archive. Without one, downloads the official archive.
+    /// Finds a copy named like the dataset or its official archive, in any letter case: an unpacked
+    /// folder or else an archive. Without one, downloads the official archive.
     pub fn find(&self, dataset: Dataset) -> Result<Source> {
+        let source = |location| Source { dataset, location };
         let Some(official) = dataset.url() else {
-            return Ok(Source(Location::Generated));
+            return Ok(source(None));
         };
         if let Some(data) = &self.data {
             if let Some(location) = find_in(data, dataset)? {
-                return Ok(Source(location));
+                return Ok(source(Some(location)));
             }
             eprintln!("{} holds no {}", data.display(), dataset.name());
         }
         fs::create_dir_all(&self.home).map_err(Error::io(&self.home))?;
         if let Some(location) = find_in(&self.home, dataset)? {
-            return Ok(Source(location));
+            return Ok(source(Some(location)));
         }
 
         let name = official.rsplit('/').next().unwrap_or(official);
         let mirrored = |mirror: &String| format!("{}/{name}", mirror.trim_end_matches('/'));
         let url = self.mirror.as_ref().map_or(official.to_owned(), mirrored);
         let path = self.home.join(name);
-        download_zip(&url, &path).map_err(|cause| {
+        download(&url, &path).map_err(|cause| {
             let folders = self
                 .data
                 .iter()
@@ -65,7 +66,7 @@ impl Search {
                 cause: cause.to_string(),
             }
         })?;
-        Ok(Source(Location::Archive(path)))
+        Ok(source(Some(Location::Archive(path))))
     }
 }
 
@@ -79,12 +80,12 @@ fn find_in(place: &Path, dataset: Dataset) -> Result<Option<Location>> {
         // A folder of the dataset's name may only hold its archive or its unpacked folder.
         candidates.rotate_left(1);
     }
+    let names = dataset.copy_names();
     let named = |ending: &str, is_kind: fn(&Path) -> bool| {
-        let name = format!("{}{ending}", dataset.name());
         let matches = |path: &&PathBuf| {
-            path.file_name()
-                .is_some_and(|found| found.eq_ignore_ascii_case(&name))
-                && is_kind(path)
+            let found = path.file_name().unwrap_or_default();
+            let is_called = |name| found.eq_ignore_ascii_case(format!("{name}{ending}"));
+            names.iter().any(is_called) && is_kind(path)
         };
         candidates.iter().find(matches).cloned()
     };
@@ -95,13 +96,10 @@ fn find_in(place: &Path, dataset: Dataset) -> Result<Option<Location>> {
     if folder.is_none() && archive.is_none() && place.is_file() {
         let problem = format!(
             "not named {} with one of {}",
-            dataset.name(),
+            names.join(" or "),
             ENDINGS.join(", ")
         );
-        return Err(Error::Content {
-            path: place.into(),
-            problem,
-        });
+        return Err(Error::content(place, problem));
     }
     Ok(folder
         .map(Location::Folder)

@@ -53,6 +53,7 @@ fn write(file: &mut dyn Write, objects: &[Object<Prepared>]) -> io::Result<()> {
              class,
              split,
              value,
+             ..
          }| {
             (
                 name,
@@ -84,6 +85,8 @@ fn read(path: &Path) -> io::Result<Vec<Object<Prepared>>> {
             name,
             class,
             split: if is_test { Split::Test } else { Split::Train },
+            fold: None,
+            heading: None,
             value: Prepared {
                 points,
                 normals,

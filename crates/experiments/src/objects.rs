@@ -136,6 +136,8 @@ mod tests {
                 name: format!("{name}{i}"),
                 class: name.clone(),
                 split,
+                fold: None,
+                heading: None,
                 value: (),
             })
         };

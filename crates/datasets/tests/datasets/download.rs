@@ -5,10 +5,10 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use gestalt3d_datasets::{Error, Search};
+use gestalt3d_datasets::{Dataset, Error, Search};
 use tempfile::tempdir;
 
-use crate::{expected, files, read, zip};
+use crate::{expected, files, gzip, read, tar, zip};
 
 fn listen() -> (TcpListener, String) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -52,6 +52,43 @@ fn a_missing_dataset_is_downloaded_once() {
     );
     // The server is gone now.
     assert_eq!(read(&search).unwrap(), expected());
+}
+
+#[test]
+fn a_tar_is_kept_only_if_it_is_whole() {
+    let downloads = [
+        (
+            Dataset::ModelNet40Aligned,
+            "modelnet40_manually_aligned.tar",
+            tar(&files()),
+        ),
+        (
+            Dataset::Sydney,
+            "sydney-urban-objects-dataset.tar.gz",
+            gzip(&tar(&files())),
+        ),
+    ];
+    for (dataset, name, archive) in downloads {
+        let home = tempdir().unwrap();
+        let find = |body: &[u8]| {
+            let mirror = Some(serve("200 OK", body.len(), body.to_vec()).0);
+            Search {
+                mirror,
+                ..Search::new(home.path())
+            }
+            .find(dataset)
+        };
+        for body in [&archive[..archive.len() / 2], b"<html>Log in.", b""] {
+            assert!(
+                matches!(find(body), Err(Error::Unavailable { .. })),
+                "{name}"
+            );
+            assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
+        }
+        let source = find(&archive).unwrap();
+        assert_eq!(fs::read(home.path().join(name)).unwrap(), archive);
+        assert_eq!(crate::offline(home.path()).find(dataset).unwrap(), source);
+    }
 }
 
 #[test]

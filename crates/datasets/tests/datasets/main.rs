@@ -1,9 +1,15 @@
-//! Tests on a miniature ModelNet, as a folder, as archives, and from a loopback server.
+//! Tests on miniature datasets, as folders, as archives, and from a loopback server.
 
 mod download;
+mod orientations;
 mod reading;
+mod sydney;
 
-use std::io::{Cursor, Write};
+use std::{
+    env, fs,
+    io::{Cursor, Read, Write},
+    path::{Path, PathBuf},
+};
 
 use gestalt3d_datasets::{Dataset, Result, Search, Split};
 use gestalt3d_geometry::Shape;
@@ -50,13 +56,62 @@ fn read(search: &Search) -> Result<Vec<(String, Split, usize)>> {
         .collect())
 }
 
-fn zip(files: &Files) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in files {
-        archive
-            .start_file(*name, zip::write::SimpleFileOptions::default())
+/// A file of `../shared`, if this machine has it.
+fn shared(path: &str) -> Option<PathBuf> {
+    let found = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../../shared")
+        .join(path);
+    if !found.exists() {
+        assert!(env::var_os("CI").is_none(), "CI needs ../shared/{path}");
+        eprintln!("skipped: needs ../shared/{path}");
+        return None;
+    }
+    Some(found)
+}
+
+/// Any download would be from a port of this machine that nothing listens on.
+fn offline(home: &Path) -> Search {
+    Search {
+        mirror: Some(download::closed_port()),
+        ..Search::new(home)
+    }
+}
+
+fn unpack(files: &[(impl AsRef<str>, impl AsRef<[u8]>)], folder: &Path) {
+    for (name, bytes) in files {
+        let path = folder.join(name.as_ref());
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+}
+
+fn tar(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let mut builder = tar::Builder::new(Vec::new());
+    for (name, bytes) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.as_ref().len() as u64);
+        builder
+            .append_data(&mut header, name.as_ref(), bytes.as_ref())
             .unwrap();
-        archive.write_all(text.as_bytes()).unwrap();
+    }
+    builder.into_inner().unwrap()
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packed = Vec::new();
+    flate2::read::GzEncoder::new(bytes, Default::default())
+        .read_to_end(&mut packed)
+        .unwrap();
+    packed
+}
+
+fn zip(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        archive
+            .start_file(name.as_ref(), zip::write::SimpleFileOptions::default())
+            .unwrap();
+        archive.write_all(bytes.as_ref()).unwrap();
     }
     archive.finish().unwrap().into_inner()
 }

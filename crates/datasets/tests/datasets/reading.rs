@@ -3,46 +3,19 @@ use std::{fs, io::Read, path::Path};
 use gestalt3d_datasets::{Dataset, Error, Search};
 use tempfile::tempdir;
 
-use crate::{Files, expected, files, read, zip};
+use crate::{Files, expected, files, gzip, offline, read, tar, unpack, zip};
 
 fn archives(files: &Files) -> [(&'static str, Vec<u8>); 4] {
-    let mut builder = tar::Builder::new(Vec::new());
-    for (name, text) in files {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(text.len() as u64);
-        builder
-            .append_data(&mut header, name, text.as_bytes())
-            .unwrap();
-    }
-    let tar = builder.into_inner().unwrap();
-    let (mut xz, mut gz) = (Vec::new(), Vec::new());
+    let (tar, mut xz) = (tar(files), Vec::new());
     liblzma::read::XzEncoder::new(&tar[..], 1)
         .read_to_end(&mut xz)
-        .unwrap();
-    flate2::read::GzEncoder::new(&tar[..], Default::default())
-        .read_to_end(&mut gz)
         .unwrap();
     [
         ("ModelNet10.zip", zip(files)),
         ("modelnet10.tar.xz", xz),
-        ("modelnet10.tar.gz", gz),
+        ("modelnet10.tar.gz", gzip(&tar)),
         ("MODELNET10.TAR", tar),
     ]
-}
-
-fn unpack(files: &Files, folder: &Path) {
-    for (name, text) in files {
-        fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
-        fs::write(folder.join(name), text).unwrap();
-    }
-}
-
-/// Any download would be from a port of this machine that nothing listens on.
-fn offline(home: &Path) -> Search {
-    Search {
-        mirror: Some(crate::download::closed_port()),
-        ..Search::new(home)
-    }
 }
 
 #[test]
@@ -135,7 +108,7 @@ fn a_broken_mesh_is_named_in_a_folder_and_in_an_archive() {
 #[test]
 fn a_copy_without_test_objects_is_refused() {
     let home = tempdir().unwrap();
-    unpack(&files()[..2].to_vec(), home.path());
+    unpack(&files()[..2], home.path());
     assert!(
         read(&offline(home.path()))
             .unwrap_err()
@@ -162,12 +135,24 @@ fn the_fingerprint_follows_the_content_and_not_the_place() {
 }
 
 #[test]
-fn modelnet10_has_the_authors_105_orientations() {
-    let classes = "bathtub bed chair desk dresser monitor night_stand sofa table toilet".split(' ');
-    assert_eq!(
-        classes
-            .map(|class| Dataset::ModelNet10.orientations(class, 12))
-            .sum::<usize>(),
-        105
-    );
+fn only_aligned_copies_give_headings() {
+    let mut files = files();
+    files.push(("ModelNet10/bed/train/bed_0001.off.annot", "90"));
+    let copies = [
+        (Dataset::ModelNet10, "ModelNet10.tar", Some(0.0)),
+        (Dataset::ModelNet40, "ModelNet40.tar", None),
+        (
+            Dataset::ModelNet40Aligned,
+            "modelnet40_manually_aligned.tar",
+            Some(0.0),
+        ),
+    ];
+    for (dataset, name, heading) in copies {
+        let home = tempdir().unwrap();
+        fs::write(home.path().join(name), tar(&files)).unwrap();
+        let source = offline(home.path()).find(dataset).unwrap();
+        let objects = source.read(Ok::<_, String>).unwrap();
+        let found = Vec::from_iter(objects.iter().map(|object| (object.heading, object.fold)));
+        assert_eq!(found, [(heading, None); 3], "{name}");
+    }
 }

@@ -1,0 +1,42 @@
+//! One object of a dataset.
+
+/// The side of a dataset's split.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Split {
+    /// For training, and for choosing settings. A dataset with folds has only this side.
+    Train,
+    /// For the final score only.
+    Test,
+}
+
+/// One object of a dataset, as its reader converted it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object<T> {
+    /// Its name within the dataset, such as `bed/train/bed_0001.off` or `car.77.10974.bin`.
+    pub name: String,
+    /// Its class.
+    pub class: String,
+    /// Its side of the split.
+    pub split: Split,
+    /// Its fold, counted from 0, in a dataset that has [folds](crate::Dataset::folds).
+    pub fold: Option<usize>,
+    /// The turn about z, in radians and anticlockwise from above, that takes its class's common pose
+    /// to this object. `None` unless the dataset [is aligned](crate::Dataset::is_aligned).
+    pub heading: Option<f32>,
+    /// What was made of its shape.
+    pub value: T,
+}
+
+impl<T> Object<T> {
+    /// The same object, holding something else.
+    pub(crate) fn with_value<U>(&self, value: U) -> Object<U> {
+        Object {
+            name: self.name.clone(),
+            class: self.class.clone(),
+            split: self.split,
+            fold: self.fold,
+            heading: self.heading,
+            value,
+        }
+    }
+}
