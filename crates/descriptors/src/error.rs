@@ -10,6 +10,14 @@ pub enum Error {
     /// The points, a count or a setting cannot be used.
     #[error(transparent)]
     Geometry(#[from] gestalt3d_geometry::Error),
+    /// One of several clouds cannot be used.
+    #[error("object {index}: {cause}")]
+    Object {
+        /// The cloud's position in the input.
+        index: usize,
+        /// What is wrong with it.
+        cause: gestalt3d_geometry::Error,
+    },
     /// A sampling weight is negative, NaN or infinite.
     #[error("weight {index} is negative or not finite")]
     Weight {

@@ -28,6 +28,7 @@
 //!
 //! Results depend on the seed, but not on the number of threads or the instruction set.
 
+mod align;
 mod angle;
 mod draw;
 mod error;
@@ -38,6 +39,7 @@ mod poisson;
 mod saliency;
 mod shot;
 
+pub use align::{Alignment, align};
 pub use error::{Error, Result};
 pub use esf::{ESF_LEN, ESF_TRIANGLES, esf};
 pub use pairs::{MAX_PAIRS, pair_features};
