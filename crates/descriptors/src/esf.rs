@@ -60,13 +60,20 @@ const WEIGHTS: [f32; 10] = [
 /// Gives an error where hardly any three points span a triangle at the scale of the whole: fewer
 /// than three, a line, or a cloud that a far outlier shrinks to a speck.
 pub fn esf(points: &[impl Coordinates], seed: u64) -> Result<[f32; ESF_LEN]> {
-    local_esf(&Local::new(points)?.points, seed)
+    esf_from(points, ESF_TRIANGLES, seed)
 }
 
-fn local_esf(points: &[Point], seed: u64) -> Result<[f32; ESF_LEN]> {
+/// [`esf`] from another number of `triangles`, up to a million, rounded up to a multiple of 2,000.
+/// Fewer are quicker and noisier.
+pub fn esf_from(points: &[impl Coordinates], triangles: usize, seed: u64) -> Result<[f32; ESF_LEN]> {
+    local_esf(&Local::new(points)?.points, triangles, seed)
+}
+
+fn local_esf(points: &[Point], triangles: usize, seed: u64) -> Result<[f32; ESF_LEN]> {
+    gestalt3d_geometry::Error::check_count("the number of triangles", triangles, 1..=1_000_000)?;
     let grid = OccupancyGrid::new(points)?;
     let streams: Vec<_> = draw::streams(seed)
-        .take(ESF_TRIANGLES / TASK_TRIANGLES)
+        .take(triangles.div_ceil(TASK_TRIANGLES))
         .collect();
     let draw = |random| vectorized!(simd => Triangles::draw(simd, points, &grid, random));
     let tasks: Vec<Triangles> = streams.into_par_iter().map(draw).collect::<Result<_>>()?;

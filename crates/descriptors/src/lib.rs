@@ -41,7 +41,7 @@ mod shot;
 
 pub use align::{Alignment, align};
 pub use error::{Error, Result};
-pub use esf::{ESF_LEN, ESF_TRIANGLES, esf};
+pub use esf::{ESF_LEN, ESF_TRIANGLES, esf, esf_from};
 pub use pairs::{MAX_PAIRS, pair_features};
 pub use patches::{MAX_PATCH_POINTS, Patches, sample_patches};
 pub use saliency::saliency;

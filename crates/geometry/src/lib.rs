@@ -27,6 +27,7 @@
 //! | Place them | [`to_unit_sphere`], [`transform`], [`rotation_about_z`], [`random_rotation`] |
 //! | Find neighbours | [`nearest_neighbors`] for every point, [`NeighborSearch`] for any position |
 //! | Fit the surface | [`estimate_normals`], [`local_frames`] |
+//! | Spoil a cloud as a sensor would | [`Damage`] |
 //! | Fill a grid | [`voxelize`], [`OccupancyGrid`] |
 //!
 //! Functions that are generic over [`Coordinates`] take `f32` or `f64` arrays or nalgebra's points.
@@ -38,6 +39,7 @@
 
 mod bresenham;
 mod cloud;
+mod damage;
 mod error;
 mod frame;
 mod mesh;
@@ -62,6 +64,7 @@ mod voxels;
 
 pub use bresenham::Trace;
 pub use cloud::Cloud;
+pub use damage::Damage;
 pub use error::{Error, Result};
 pub use frame::{Frame, local_frames};
 pub use mesh::Mesh;
@@ -77,4 +80,4 @@ pub use shape::Shape;
 pub use simd::InstructionSet;
 pub use sphere::{Sphere, to_unit_sphere};
 pub use tree::{MAX_NEIGHBOR_VISITS, MAX_NEIGHBORS, RADII, nearest_neighbors};
-pub use voxels::{VoxelGrid, VoxelSettings, voxelize};
+pub use voxels::{Fit, VoxelGrid, VoxelSettings, voxelize, voxelize_fitted};

@@ -33,6 +33,17 @@ impl Default for VoxelSettings {
     }
 }
 
+/// How large an object is made in its grid. The middle of its bounding box is the grid's.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Fit {
+    /// The box's longest side is 28 cells, so that no shift loses a point.
+    Whole,
+    /// The box's longest side is this many cells. Points outside the grid are left out.
+    Span(f32),
+    /// A cell's side is this long. Points outside the grid are left out.
+    Cell(f32),
+}
+
 /// A cube of cells, each from 0 (empty) to 255 (full).
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct VoxelGrid {
@@ -53,10 +64,25 @@ impl VoxelGrid {
 ///
 /// Gives [`Error::NoExtent`] unless two points differ after the matrix.
 pub fn voxelize(points: &[impl Coordinates], settings: &VoxelSettings) -> Result<VoxelGrid> {
-    local_grid(&Local::new(points)?.points, settings)
+    voxelize_fitted(points, settings, Fit::Whole)
 }
 
-fn local_grid(points: &[Point], settings: &VoxelSettings) -> Result<VoxelGrid> {
+/// [`voxelize`] at another scale, such as cells of a fixed size in metres.
+pub fn voxelize_fitted(
+    points: &[impl Coordinates],
+    settings: &VoxelSettings,
+    fit: Fit,
+) -> Result<VoxelGrid> {
+    local_grid(&Local::new(points)?.points, settings, fit)
+}
+
+fn local_grid(points: &[Point], settings: &VoxelSettings, fit: Fit) -> Result<VoxelGrid> {
+    if matches!(fit, Fit::Span(x) | Fit::Cell(x) if !(x.is_normal() && x > 0.0)) {
+        return Err(Error::Setting {
+            what: "the grid's scale",
+            requirement: "positive and finite",
+        });
+    }
     check_points(points)?;
     if check_points(&settings.matrix).is_err() {
         return Err(Error::Setting {
@@ -74,16 +100,17 @@ fn local_grid(points: &[Point], settings: &VoxelSettings) -> Result<VoxelGrid> {
             requirement: "from -2 to 2 cells",
         });
     }
-    let indices = vectorized!(simd => cell_indices(simd, points, settings))?;
+    let indices = vectorized!(simd => cell_indices(simd, points, settings, fit))?;
     let indices = indices[..points.len()]
         .iter()
-        .map(|&index| index as usize % SIDE.pow(3));
+        .map(|&index| index as usize)
+        .filter(|&index| index < SIDE.pow(3));
     let mut cells = vec![0; SIDE.pow(3)];
     if settings.continuous {
         let mut counts = vec![0_u32; SIDE.pow(3)];
         indices.for_each(|index| counts[index] += 1);
         let occupied = counts.iter().filter(|&&count| count > 0).count();
-        let grade = 127.5 * occupied as f32 / points.len() as f32;
+        let grade = 127.5 * occupied as f32 / counts.iter().sum::<u32>().max(1) as f32;
         vectorized!(simd => {
             for start in (0..SIDE.pow(3)).step_by(LANES) {
                 let counts: f32x16<_> = load::<_, u32x16<_>>(simd, &counts, start).cast_signed().to_float();
@@ -99,9 +126,9 @@ fn local_grid(points: &[Point], settings: &VoxelSettings) -> Result<VoxelGrid> {
     Ok(VoxelGrid { cells })
 }
 
-/// Each point's cell, padded to a whole vector.
+/// Each point's cell, or -1 outside the grid, padded to a whole vector.
 #[inline(always)]
-fn cell_indices<S: Simd>(simd: S, points: &[Point], settings: &VoxelSettings) -> Result<Vec<i32>> {
+fn cell_indices<S: Simd>(simd: S, points: &[Point], settings: &VoxelSettings, fit: Fit) -> Result<Vec<i32>> {
     let mut columns = [[0.0; BLOCK]; 3];
     let mut low = Points::splat(simd, [f32::INFINITY; 3]);
     let mut high = Points::splat(simd, [f32::NEG_INFINITY; 3]);
@@ -120,8 +147,12 @@ fn cell_indices<S: Simd>(simd: S, points: &[Point], settings: &VoxelSettings) ->
     let longest = (0..3)
         .map(|axis| high[axis] - low[axis])
         .fold(0.0, f32::max);
-    let scale = (SIDE as i32 - 2 * MARGIN) as f32 / longest;
-    if !scale.is_finite() {
+    let scale = match fit {
+        Fit::Whole => (SIDE as i32 - 2 * MARGIN) as f32 / longest,
+        Fit::Span(cells) => cells / longest,
+        Fit::Cell(side) => side.recip(),
+    };
+    if !scale.is_finite() || longest == 0.0 {
         return Err(Error::NoExtent);
     }
     let center = Points::splat(simd, [0, 1, 2].map(|axis| 0.5 * (low[axis] + high[axis])));
@@ -133,12 +164,20 @@ fn cell_indices<S: Simd>(simd: S, points: &[Point], settings: &VoxelSettings) ->
                 .transformed(settings.matrix)
                 .minus(center);
             let mut index = i32x16::splat(simd, 0);
+            let mut inside = index.simd_eq(0);
             for (offset, shift) in [moved.x, moved.y, moved.z].into_iter().zip(settings.shift) {
-                let cell: i32x16<S> = (offset * scale + (SIDE / 2) as f32).to_int();
-                index =
-                    index * SIDE as i32 + cell.max(MARGIN).min(SIDE as i32 - 1 - MARGIN) + shift;
+                let place = offset * scale + (SIDE / 2) as f32;
+                let cell = if fit == Fit::Whole {
+                    let cell: i32x16<S> = place.to_int();
+                    cell.max(MARGIN).min(SIDE as i32 - 1 - MARGIN) + shift
+                } else {
+                    let place = place + shift as f32;
+                    inside &= place.simd_ge(0.0) & place.simd_le(SIDE as f32);
+                    place.max(0.0).min(SIDE as f32 - 1.0).to_int()
+                };
+                index = index * SIDE as i32 + cell;
             }
-            store(index, indices, start);
+            store(inside.select(index, i32x16::splat(simd, -1)), indices, start);
         }
     }
     Ok(indices)

@@ -103,6 +103,7 @@ impl Architecture {
         match &self.design {
             Design::Voxel(net) => net.encode(ops, batch),
             Design::Sets(net) => net.encode(ops, batch),
+            Design::Classical(net) => net.encode(ops, batch),
         }
     }
 
@@ -111,6 +112,7 @@ impl Architecture {
         let hidden = match &self.design {
             Design::Voxel(net) => net.hidden(ops, encoding),
             Design::Sets(net) => net.hidden(ops, encoding),
+            Design::Classical(net) => net.hidden(ops, encoding),
         };
         let outputs: usize = self.orientations.iter().sum();
         Scores {
@@ -128,13 +130,7 @@ impl Architecture {
     /// Every tensor that the network needs, in the order of use.
     pub fn parameters(&self) -> Vec<Parameter> {
         let mut tracer = Tracer::default();
-        self.forward(
-            &mut tracer,
-            &Batch {
-                size: 1,
-                ..Batch::default()
-            },
-        );
+        self.forward(&mut tracer, &Batch::of_one());
         tracer.parameters
     }
 

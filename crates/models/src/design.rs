@@ -1,16 +1,19 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Result, SetNet, VoxelNet, require_within};
+use crate::{ClassicalNet, Result, SetNet, VoxelNet, require_within};
 
 /// A family of network with its input settings and layer sizes: all of a model but its classes and
 /// weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Design {
     /// VoxNet and ORION.
     Voxel(VoxelNet),
     /// L-ESF, L-SHOT, and both joined.
     Sets(SetNet),
+    /// SHOT, ESF, and both joined.
+    Classical(ClassicalNet),
 }
 
 impl Design {
@@ -20,6 +23,7 @@ impl Design {
         match self {
             Self::Voxel(net) => net.validate(),
             Self::Sets(net) => net.validate(),
+            Self::Classical(net) => net.validate(),
         }
     }
 
@@ -28,6 +32,7 @@ impl Design {
         match self {
             Self::Voxel(net) => net.points,
             Self::Sets(net) => net.points,
+            Self::Classical(net) => net.points,
         }
     }
 
@@ -38,6 +43,7 @@ impl Design {
         match self {
             Self::Voxel(_) => None,
             Self::Sets(net) => Some(net.neighbors),
+            Self::Classical(net) => Some(net.neighbors),
         }
     }
 
@@ -45,7 +51,7 @@ impl Design {
     pub fn rotations(&self) -> usize {
         match self {
             Self::Voxel(net) => net.rotations,
-            Self::Sets(_) => 1,
+            _ => 1,
         }
     }
 }

@@ -15,21 +15,26 @@
 //! ```
 
 mod architecture;
+mod classical_net;
 mod design;
 mod error;
 mod input;
+mod layers;
 mod model;
 mod ops;
 mod parameters;
+mod prepared;
 mod seed;
 mod set_net;
 mod tensor_file;
 mod voxel_net;
 
 pub use architecture::{Architecture, Scores};
+pub use classical_net::ClassicalNet;
 pub use design::Design;
 pub use error::{Error, Result, require_within};
-pub use input::{Batch, Prepared, View};
+pub use input::{Batch, View};
+pub use prepared::Prepared;
 pub use model::{Model, Provenance};
 pub use ops::{Ops, Pooled};
 pub use parameters::{Parameter, Role};

@@ -1,14 +1,24 @@
 //! L-ESF and L-SHOT: set networks over point pairs and over local patches.
 
+use gestalt3d_descriptors::{pair_features, sample_patches};
+use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Batch, Error, Ops, Pooled, Result,
+    Batch, Error, Ops, Prepared, Result, View,
     error::{require_widths, require_within},
+    layers::{classifier, pool_set},
+    prepared::scale,
+    random_stream,
 };
 
 /// Features of one pair.
 pub(crate) const PAIR_FEATURES: usize = 5;
+
+/// Roughly the mean and spread of each pair feature on furniture. Without batch statistics in the
+/// set layers, centred inputs train faster.
+const PAIR_MEAN: [f32; PAIR_FEATURES] = [0.8, 0.0, 0.4, 0.4, 0.5];
+const PAIR_SPREAD: [f32; PAIR_FEATURES] = [0.35, 0.55, 0.3, 0.3, 0.3];
 
 /// The input and layers of L-ESF (no patches), L-SHOT (no pairs), or both joined.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,6 +88,29 @@ impl SetNet {
         require_widths("classifier", &self.classifier)
     }
 
+    pub(crate) fn input(&self, object: &Prepared, view: &View) -> Result<Batch> {
+        let mut random = random_stream(view.seed, "sets", 0);
+        let points = object.stretched_points(view.stretch)?;
+        let mut batch = Batch::of_one();
+        if self.pairs > 0 {
+            let normals = object.stretched_normals(0..points.len(), view.stretch);
+            batch.pairs = pair_features(&points, &normals, self.pairs, random.random())?;
+            for pair in &mut batch.pairs {
+                *pair = std::array::from_fn(|i| (pair[i] - PAIR_MEAN[i]) * PAIR_SPREAD[i].recip());
+            }
+        }
+        if self.patches > 0 {
+            let run = object.random_run(self.patch_cloud, &mut random);
+            let weights = object.saliency.get(run.clone()).unwrap_or_default();
+            let (points, count) = (&points[run], view.patches.unwrap_or(self.patches));
+            let patches = sample_patches(points, weights, count, self.patch_size, random.random())?;
+            // A patch's radius goes as the root of its share of the surface: bring it near 2.
+            let gain = 1.5 * (points.len() as f32 / self.patch_size as f32).sqrt();
+            batch.patches = Vec::from_iter(patches.points.iter().map(|&p| scale(p, [gain; 3])));
+        }
+        Ok(batch)
+    }
+
     pub(crate) fn encode<O: Ops>(&self, ops: &mut O, batch: &Batch) -> O::Tensor {
         let mut pooled = Vec::new();
         if self.pairs > 0 {
@@ -85,81 +118,21 @@ impl SetNet {
                 batch.pairs.as_flattened(),
                 &[batch.size, self.pairs, PAIR_FEATURES],
             );
-            pooled.push(self.pool(ops, "pairs", &pairs, &self.pair_widths));
+            pooled.push(pool_set(ops, "pairs", &pairs, &self.pair_widths, self.batch_norm));
         }
         if self.patches > 0 {
             let count = batch.patches.len() / self.patch_size / batch.size;
             let shape = [batch.size * count, self.patch_size, 3];
             let points = ops.floats(batch.patches.as_flattened(), &shape);
-            let patches = self.pool(ops, "points", &points, &self.point_widths);
+            let patches = pool_set(ops, "points", &points, &self.point_widths, self.batch_norm);
             let width = ops.shape(&patches)[1];
             let patches = ops.reshape(patches, &[batch.size, count, width]);
-            pooled.push(self.pool(ops, "patches", &patches, &self.patch_widths));
+            pooled.push(pool_set(ops, "patches", &patches, &self.patch_widths, self.batch_norm));
         }
         ops.concatenate(&pooled)
     }
 
     pub(crate) fn hidden<O: Ops>(&self, ops: &mut O, encoding: &O::Tensor) -> O::Tensor {
-        let mut dense = |layer: usize, x: &O::Tensor| {
-            let name = format!("dense{layer}");
-            let x = ops.linear(&name, x, self.classifier[layer], false);
-            let x = ops.normalize(&name, x);
-            let x = ops.rectify(x, 0.0);
-            ops.dropout(&name, x, self.dropout)
-        };
-        let first = dense(0, encoding);
-        (1..self.classifier.len()).fold(first, |x, layer| dense(layer, &x))
-    }
-
-    /// The paper's learned histogram: `[sets, members, features]` to `[sets, last width]`.
-    fn pool<O: Ops>(
-        &self,
-        ops: &mut O,
-        name: &str,
-        members: &O::Tensor,
-        widths: &[usize],
-    ) -> O::Tensor {
-        let layers = |ops: &mut O, members: &O::Tensor| self.set_layers(ops, name, members, widths);
-        let pooled = if self.batch_norm {
-            // Batch statistics make every member matter, not only the winners.
-            layers(ops, members).values
-        } else {
-            let pooled = ops.pool_winners(members, layers);
-            ops.normalize(name, pooled)
-        };
-        ops.rectify(pooled, 0.0)
-    }
-
-    /// Each layer but the last ends by subtracting a learned share of its set's maximum. After the
-    /// last, that would only rescale the pooled value.
-    fn set_layers<O: Ops>(
-        &self,
-        ops: &mut O,
-        name: &str,
-        members: &O::Tensor,
-        widths: &[usize],
-    ) -> Pooled<O::Tensor> {
-        let last = widths.len() - 1;
-        let project = |ops: &mut O, layer: usize, x: &O::Tensor| {
-            let name = format!("{name}{layer}");
-            let x = ops.linear(&name, x, widths[layer], !self.batch_norm && layer < last);
-            if self.batch_norm {
-                ops.normalize(&name, x)
-            } else {
-                x
-            }
-        };
-        let mut winners = Vec::new();
-        let mut x = project(ops, 0, members);
-        for layer in 0..last {
-            let active = ops.rectify(x, 0.0);
-            let (maximum, winner) = ops.max(&active);
-            winners.push(winner);
-            let relative = ops.subtract_share(&format!("{name}{layer}"), &active, &maximum);
-            x = project(ops, layer + 1, &relative);
-        }
-        let (values, winner) = ops.max(&x);
-        winners.push(winner);
-        Pooled { values, winners }
+        classifier(ops, encoding, &self.classifier, self.dropout)
     }
 }

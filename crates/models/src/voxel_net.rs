@@ -1,11 +1,14 @@
 //! VoxNet and ORION: convolutions over a 32³ occupancy grid.
 
-use gestalt3d_geometry::VoxelGrid;
+use std::f32::consts::TAU;
+
+use gestalt3d_geometry::{Fit, VoxelGrid, VoxelSettings, rotation_about_z, voxelize_fitted};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Batch, Error, Ops, Result,
+    Batch, Error, Ops, Prepared, Result, View,
     error::{require_widths, require_within},
+    prepared::scale,
 };
 
 const LEAK: f64 = 0.1;
@@ -18,6 +21,12 @@ pub struct VoxelNet {
     pub points: usize,
     /// Whether a voxel holds a density instead of 0 or 1.
     pub continuous: bool,
+    /// A cell's side in the shape's own unit. Without it, or at 0, the object is scaled to `span`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cell: Option<f64>,
+    /// The cells that the object's longest side fills, where that is not 28.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub span: Option<f64>,
     /// Equal steps of a full turn about z, used in training and in voting.
     pub rotations: usize,
     /// Filters of each convolution.
@@ -38,6 +47,8 @@ impl VoxelNet {
         Self {
             points: 16_384,
             continuous: false,
+            cell: None,
+            span: None,
             rotations: 12,
             filters: vec![32, 32],
             first_kernel: 5,
@@ -60,6 +71,8 @@ impl VoxelNet {
     pub(crate) fn validate(&self) -> Result<()> {
         require_within("rotations", self.rotations, 1..=360)?;
         require_within("first_kernel", self.first_kernel, 1..=15)?;
+        require_within("cell", self.cell.unwrap_or(0.0), 0.0..=1e6)?;
+        require_within("span", self.span.unwrap_or(28.0), 1.0..=256.0)?;
         require_within("hidden", self.hidden, 1..=8192)?;
         require_widths("filters", &self.filters)?;
         let layers = self.filters.len();
@@ -87,6 +100,24 @@ impl VoxelNet {
         self.dropout
             .iter()
             .try_for_each(|&rate| require_within("dropout", rate, 0.0..=0.95))
+    }
+
+    pub(crate) fn input(&self, object: &Prepared, view: &View) -> Result<Batch> {
+        let turn = rotation_about_z(TAU * view.rotation as f32 / self.rotations as f32);
+        let settings = VoxelSettings {
+            matrix: turn.map(|row| scale(row, view.stretch)),
+            shift: view.shift,
+            continuous: self.continuous,
+        };
+        let fit = match (self.cell, self.span) {
+            (Some(side), _) if side > 0.0 => Fit::Cell(side as f32 / object.radius),
+            (_, Some(cells)) => Fit::Span(cells as f32),
+            _ => Fit::Whole,
+        };
+        Ok(Batch {
+            cells: voxelize_fitted(&object.points, &settings, fit)?.cells().to_vec(),
+            ..Batch::of_one()
+        })
     }
 
     pub(crate) fn encode<O: Ops>(&self, ops: &mut O, batch: &Batch) -> O::Tensor {

@@ -42,21 +42,8 @@ impl Network {
     /// One answer for each object of a `batch` that this network's design made.
     pub fn predict(&self, batch: &Batch) -> Result<Vec<Probabilities>> {
         self.architecture.check_batch(batch)?;
-        let mut backend = Backend {
-            weights: &self.weights,
-            device: self.device,
-            kind: Kind::Float,
-            training: None,
-        };
-        let scores = tch::no_grad(|| self.architecture.forward(&mut backend, batch));
-        let rows = |logits: &Tensor| -> Result<Vec<Vec<f32>>> {
-            let array = to_array(&logits.softmax(-1, Kind::Float))?;
-            Ok(array
-                .values
-                .chunks(array.shape[1])
-                .map(<[f32]>::to_vec)
-                .collect())
-        };
+        let scores = tch::no_grad(|| self.architecture.forward(&mut self.backend(), batch));
+        let rows = |logits: &Tensor| rows(&logits.softmax(-1, Kind::Float));
         let orientations = match &scores.orientations {
             Some(logits) => rows(logits)?,
             None => vec![Vec::new(); batch.size],
@@ -69,4 +56,24 @@ impl Network {
             })
             .collect())
     }
+
+    /// The pooled vector of each object of a `batch` that this network's design made.
+    pub fn encode(&self, batch: &Batch) -> Result<Vec<Vec<f32>>> {
+        self.architecture.check_batch(batch)?;
+        rows(&tch::no_grad(|| self.architecture.encode(&mut self.backend(), batch)))
+    }
+
+    fn backend(&self) -> Backend<'_> {
+        Backend {
+            weights: &self.weights,
+            device: self.device,
+            kind: Kind::Float,
+            training: None,
+        }
+    }
+}
+
+fn rows(matrix: &Tensor) -> Result<Vec<Vec<f32>>> {
+    let array = to_array(matrix)?;
+    Ok(array.values.chunks(array.shape[1]).map(<[f32]>::to_vec).collect())
 }

@@ -2,6 +2,7 @@
 
 mod clouds;
 mod containers;
+mod damage;
 mod frames;
 mod neighbors;
 mod normals;

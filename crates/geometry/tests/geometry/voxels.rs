@@ -90,3 +90,22 @@ fn bad_input_is_refused() {
         ));
     }
 }
+
+#[test]
+fn other_fits_keep_their_scale_and_leave_out_what_does_not_fit() {
+    use gestalt3d_geometry::{Fit, voxelize_fitted};
+    let points = [-5.0_f32, -1.1, 0.3, 5.0].map(|z| [0.0, 0.0, z]);
+    let column = |fit, up| {
+        let settings = VoxelSettings {
+            shift: [0, 0, up],
+            ..VoxelSettings::default()
+        };
+        let grid = voxelize_fitted(&points, &settings, fit).unwrap();
+        let full = grid.cells().iter().enumerate().filter(|(_, c)| **c > 0);
+        Vec::from_iter(full.map(|(index, _)| index - (16 * 32 + 16) * 32))
+    };
+    assert_eq!(column(Fit::Cell(0.2), 0), [10, 17]);
+    assert_eq!(column(Fit::Span(32.0), 0), [0, 12, 16, 31]);
+    assert_eq!(column(Fit::Span(32.0), -1), [11, 15, 31]);
+    assert!(voxelize_fitted(&points, &VoxelSettings::default(), Fit::Cell(0.0)).is_err());
+}

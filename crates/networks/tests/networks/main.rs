@@ -76,6 +76,7 @@ fn batch(step: u64) -> (Batch, Vec<Label>) {
             cells,
             pairs,
             patches,
+            ..Batch::default()
         },
         labels,
     )
