@@ -65,7 +65,11 @@ pub fn esf(points: &[impl Coordinates], seed: u64) -> Result<[f32; ESF_LEN]> {
 
 /// [`esf`] from another number of `triangles`, up to a million, rounded up to a multiple of 2,000.
 /// Fewer are quicker and noisier.
-pub fn esf_from(points: &[impl Coordinates], triangles: usize, seed: u64) -> Result<[f32; ESF_LEN]> {
+pub fn esf_from(
+    points: &[impl Coordinates],
+    triangles: usize,
+    seed: u64,
+) -> Result<[f32; ESF_LEN]> {
     local_esf(&Local::new(points)?.points, triangles, seed)
 }
 

@@ -8,7 +8,8 @@ use std::{env, io, path::PathBuf, time::Instant};
 
 use anyhow::{Error, Result, bail};
 use experiments::{
-    cell::Cell, cli::Context, feed::Feed, objects::Objects, profile::Profile, project::Project, run,
+    cell::Cell, cli::Context, collection::Collection, feed::Feed, headings, profile::Profile,
+    project::Project,
 };
 use gestalt3d_datasets::Search;
 use gestalt3d_models::{Array, Arrays, Batch, Format, Model, Provenance};
@@ -22,7 +23,7 @@ fn main() -> Result<()> {
     };
     tune_process(threads.parse()?);
     let cell = Cell::parse("generated", method).map_err(Error::msg)?;
-    let mut settings = Profile::Cpu.settings(cell.method);
+    let mut settings = Profile::Cpu.settings(cell);
     settings.training.precision = settings.training.precision.resolve(Device::CPU);
     let folder = PathBuf::from(folder);
     let project = Project {
@@ -33,13 +34,16 @@ fn main() -> Result<()> {
         project,
         device: Device::CPU,
     };
-    let objects = Objects::load(
-        &context,
-        cell.dataset,
-        &settings.design,
-        settings.scoring.split,
-    )?;
-    let architecture = run::architecture(cell, &settings.design, &objects.classes)?;
+    let collection = Collection::load(&context, cell.dataset, &settings.design)?;
+    let mut objects = collection.divide(settings.scoring.split, None)?;
+    if cell.method.has_orientation() {
+        headings::supply(
+            &mut objects,
+            Some(cell.dataset),
+            settings.design.rotations(),
+        )?;
+    }
+    let architecture = objects.architecture(&settings.design)?;
     let mut feed = Feed::new(&objects, &settings)?;
     let batches = (0..BATCHES)
         .map(|step| feed.batch(step))

@@ -4,6 +4,7 @@ use std::{
     fs::File,
     io::{self, BufReader, BufWriter, Read, Write},
     path::Path,
+    sync::Arc,
 };
 
 use anyhow::Result;
@@ -15,7 +16,7 @@ use gestalt3d_models::{Design, Prepared};
 use crate::project::write_atomically;
 
 /// Part of the key. Raise it when [`Design::prepare`] or the layout below changes.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Every object is prepared with this seed, so that one cache serves runs of any seed.
 pub const PREPARATION_SEED: u64 = 0;
@@ -27,7 +28,7 @@ pub fn prepared(
     source: &Source,
     fingerprint: &str,
     design: &Design,
-) -> Result<Vec<Object<Prepared>>> {
+) -> Result<Vec<Object<Arc<Prepared>>>> {
     let (points, neighbors) = (design.points(), design.neighbors().unwrap_or(0));
     let name = dataset.name();
     let path = folder.join(format!(
@@ -38,7 +39,7 @@ pub fn prepared(
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
         Err(cause) => eprintln!("{}: {cause}; preparing the objects again", path.display()),
     }
-    let objects = source.read(|shape| design.prepare(&shape, PREPARATION_SEED))?;
+    let objects = source.read(|shape| design.prepare(&shape, PREPARATION_SEED).map(Arc::new))?;
     if let Err(cause) = write_atomically(&path, |file| write(file, &objects)) {
         eprintln!("going on without a cache: {cause:#}");
     }
@@ -46,52 +47,49 @@ pub fn prepared(
 }
 
 /// The objects as a Borsh list, then its CRC-32.
-fn write(file: &mut dyn Write, objects: &[Object<Prepared>]) -> io::Result<()> {
-    let rows = objects.iter().map(
-        |Object {
-             name,
-             class,
-             split,
-             value,
-             ..
-         }| {
-            (
-                name,
-                class,
-                *split == Split::Test,
-                &value.points,
-                &value.normals,
-                &value.saliency,
-            )
-        },
-    );
+fn write(file: &mut dyn Write, objects: &[Object<Arc<Prepared>>]) -> io::Result<()> {
+    let rows = objects.iter().map(|o| {
+        let Prepared {
+            points,
+            normals,
+            saliency,
+            intensity,
+            radius,
+        } = &*o.value;
+        let labels = (&o.name, &o.class, o.split == Split::Test, o.fold, o.heading);
+        (labels, (points, normals, saliency, intensity, radius))
+    });
     let mut out = BufWriter::new(CrcWriter::new(file));
     rows.collect::<Vec<_>>().serialize(&mut out)?;
     let out = out.into_inner()?;
     out.crc().sum().serialize(&mut out.into_inner())
 }
 
-fn read(path: &Path) -> io::Result<Vec<Object<Prepared>>> {
+fn read(path: &Path) -> io::Result<Vec<Object<Arc<Prepared>>>> {
     let mut file = File::open(path)?;
     let list_bytes = file.metadata()?.len().saturating_sub(4);
     let mut list = BufReader::new(CrcReader::new((&file).take(list_bytes)));
-    let rows: Vec<(String, String, bool, _, _, _)> = borsh::from_reader(&mut list)?;
+    let rows: Vec<((_, _, bool, _, _), (_, _, _, _, _))> = borsh::from_reader(&mut list)?;
     if list.get_ref().crc().sum() != u32::deserialize_reader(&mut file)? {
         return Err(io::Error::other("the cache does not match its checksum"));
     }
-    let objects = rows
-        .into_iter()
-        .map(|(name, class, is_test, points, normals, saliency)| Object {
+    let objects = rows.into_iter().map(|(labels, values)| {
+        let (name, class, is_test, fold, heading) = labels;
+        let (points, normals, saliency, intensity, radius) = values;
+        Object {
             name,
             class,
             split: if is_test { Split::Test } else { Split::Train },
-            fold: None,
-            heading: None,
-            value: Prepared {
+            fold,
+            heading,
+            value: Arc::new(Prepared {
                 points,
                 normals,
                 saliency,
-            },
-        });
+                intensity,
+                radius,
+            }),
+        }
+    });
     Ok(objects.collect())
 }

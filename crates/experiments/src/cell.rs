@@ -16,6 +16,12 @@ pub enum Method {
     OrionNoBn,
     /// ORION with four convolutions.
     OrionDeep,
+    /// SHOT-352 at salient points, pooled by a set network.
+    Shot,
+    /// ESF-640.
+    Esf,
+    /// SHOT + ESF.
+    ShotEsf,
     /// The set network over point pairs.
     LEsf,
     /// The set networks over local patches.
@@ -25,6 +31,11 @@ pub enum Method {
 }
 
 impl Method {
+    /// Whether it sees an occupancy grid, and so needs upright objects.
+    pub fn is_voxel(self) -> bool {
+        self == Self::Voxnet || self.has_orientation()
+    }
+
     /// Whether it learns headings too.
     pub fn has_orientation(self) -> bool {
         matches!(self, Self::Orion | Self::OrionNoBn | Self::OrionDeep)
@@ -57,12 +68,6 @@ impl Cell {
                 .collect();
             format!("no method `{method}`; the methods are {}", known.join(", "))
         })?;
-        if method.has_orientation() && !dataset.is_aligned() {
-            return Err(format!(
-                "{method} needs aligned headings, which {} lacks",
-                dataset.name()
-            ));
-        }
         Ok(Self { dataset, method })
     }
 }

@@ -1,6 +1,9 @@
 //! A run's state on disk: weights, the optimiser's moments, and what they were made with.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, bail};
 use gestalt3d_models::{Arrays, Format};
@@ -77,10 +80,10 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// The checkpoint at `path`, for a run on the data whose hash is `data_sha256`.
-    pub fn new(path: &Path, settings: &Settings, data_sha256: &str) -> Self {
+    /// The checkpoint in `folder`, for a run on the data whose hash is `data_sha256`.
+    pub fn new(folder: &Path, settings: &Settings, data_sha256: &str) -> Self {
         Self {
-            path: path.into(),
+            path: folder.join("checkpoint.safetensors"),
             made_with: MadeWith {
                 settings: settings.clone(),
                 data: data_sha256.into(),
@@ -120,6 +123,7 @@ impl Checkpoint {
             made_with: self.made_with.clone(),
             history: history.clone(),
         };
+        self.path.parent().map(fs::create_dir_all).transpose()?;
         Ok(FORMAT.write(&self.path, &header, state)?)
     }
 }

@@ -12,13 +12,15 @@ use clap::{Parser, Subcommand, ValueEnum};
 use gestalt3d_datasets::{Dataset, Search};
 use gestalt3d_networks::{Device, DeviceChoice, tune_process};
 
-use crate::{cell::parse_dataset, eval::Eval, project::Project, run::Run, tables};
+use crate::{cell::parse_dataset, eval::Eval, own::Train, project::Project, run::Run, tables};
 
 const EXAMPLES: &str = "\
 Examples:
   experiments                                          the papers' tables
   experiments run modelnet10/orion --profile quick     train and score one cell
-  experiments run modelnet10/orion --set gamma=0.25 --set split=validation --variant gamma25
+  experiments run modelnet10/orion --set gamma=0.3 --set split=validation --variant gamma30
+  experiments run orion-2 --shard 1/4                  a quarter of a table's runs
+  experiments train my-shapes --method learned -o mine.safetensors
   experiments eval modelnet10/learned modelnet10 --rotate so3";
 
 /// Trains and scores the networks of the ORION and L-ESF + L-SHOT papers. Without a command, prints
@@ -48,6 +50,8 @@ enum Command {
     Run(Run),
     /// Score a trained model, and print each object's prediction
     Eval(Eval),
+    /// Train a network on your own folder of shapes
+    Train(Train),
     /// Find a dataset or download it, and print where it is. Exits with 3 if it cannot be had
     Fetch {
         #[arg(value_parser = parse_dataset)]
@@ -107,6 +111,7 @@ impl Cli {
             None => write!(out, "{}", tables::for_terminal(&context.project)?)?,
             Some(Command::Run(run)) => run.execute(&context, out)?,
             Some(Command::Eval(eval)) => eval.execute(&context, out)?,
+            Some(Command::Train(train)) => train.execute(&context, out)?,
             Some(Command::Docs) => tables::write_page(&context.project)?,
             Some(Command::Fetch { dataset }) => match context.search.find(dataset)?.path() {
                 Some(path) => writeln!(out, "{}", path.display())?,

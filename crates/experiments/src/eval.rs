@@ -16,8 +16,10 @@ use crate::{
     cache::PREPARATION_SEED,
     cell::parse_dataset,
     cli::Context,
-    objects::{Labelled, Objects},
-    score::{self, Rotate},
+    collection::Collection,
+    metrics::Measure,
+    objects::Labelled,
+    score::{Change, Exam, Rotate},
     settings::HeldOut,
     tables,
 };
@@ -52,12 +54,16 @@ impl Eval {
             .to_str()
             .and_then(|name| parse_dataset(name).ok());
         let objects = match dataset {
-            Some(dataset) => test_set(context, dataset, architecture)?,
+            Some(dataset) => test_set(context, dataset, &model)?,
             None => folder(&self.objects, architecture)?,
         };
-        let aligned = dataset.is_some_and(|dataset| dataset.name() == model.provenance.dataset);
-        let network = Network::new(&model, context.device)?;
-        let metrics = score::score(&network, &objects, self.draws.into(), self.rotate, aligned)?;
+        let exam = Exam {
+            network: &Network::new(&model, context.device)?,
+            objects: &objects,
+            draws: self.draws.into(),
+            measure: dataset.map_or(Measure::Accuracy, Measure::of),
+        };
+        let metrics = exam.score(Change::Rotate(self.rotate))?;
 
         if !self.json {
             writeln!(out, "file\tclass\tpredicted\tconfidence")?;
@@ -74,7 +80,9 @@ impl Eval {
             }
         }
         let (value, count) = (metrics.value, objects.len());
-        let metric = score::metric(architecture.design(), metrics.passes.len());
+        let metric = exam
+            .measure
+            .describe(architecture.design(), metrics.passes.len());
         if self.json {
             let line = json!({
                 "value": value, "metric": metric, "objects": count, "secondary": metrics.secondary,
@@ -109,20 +117,20 @@ fn class_index(architecture: &Architecture, class: &str) -> Result<usize> {
     })
 }
 
-fn test_set(
-    context: &Context,
-    dataset: Dataset,
-    architecture: &Architecture,
-) -> Result<Vec<Labelled>> {
-    let Objects {
-        classes,
-        mut held_out,
-        ..
-    } = Objects::load(context, dataset, architecture.design(), HeldOut::Test)?;
-    for object in &mut held_out {
-        object.class = class_index(architecture, &classes[object.class]).context(dataset.name())?;
+/// The test set or, of a dataset with folds, fold 0: a run's model file never trained on that one.
+fn test_set(context: &Context, dataset: Dataset, model: &Model) -> Result<Vec<Labelled>> {
+    let architecture = model.architecture();
+    let collection = Collection::load(context, dataset, architecture.design())?;
+    let mut objects = collection.divide(HeldOut::Test, collection.folds(HeldOut::Test)[0])?;
+    for object in &mut objects.held_out {
+        let class = class_index(architecture, &objects.classes[object.class]);
+        object.class = class.context(dataset.name())?;
+        // Another dataset's headings count from other poses.
+        object
+            .heading
+            .take_if(|_| dataset.name() != model.provenance.dataset);
     }
-    Ok(held_out)
+    Ok(objects.held_out)
 }
 
 /// Every shape under each class's subfolder, except those in a `train` folder within it.
@@ -159,7 +167,8 @@ fn folder(folder: &Path, architecture: &Architecture) -> Result<Vec<Labelled>> {
             .design()
             .prepare(&gestalt3d_formats::read(&path)?, PREPARATION_SEED);
         Ok(Labelled {
-            prepared: prepared.context(name.clone())?,
+            prepared: prepared.context(name.clone())?.into(),
+            heading: None,
             name,
             class,
         })

@@ -56,14 +56,18 @@ impl<'a> Feed<'a> {
         let start = ThreadTime::now();
         let batch = inputs.into_iter().collect();
         self.busy += times.into_iter().sum::<Duration>() + start.elapsed();
-        let labels = samples.iter().map(|(object, view)| Label {
-            class: object.class,
-            rotation: view.rotation,
+        let labels = samples.iter().map(|(object, view)| {
+            let mirrored = view.stretch.iter().any(|&factor| factor < 0.0);
+            let heading = object.steps(self.settings.design.rotations(), mirrored);
+            Label {
+                class: object.class,
+                rotation: view.rotation + heading.unwrap_or(0),
+            }
         });
         Ok((batch, labels.collect()))
     }
 
-    /// Mirroring swaps left and right before the object is turned, so its heading stays as it is.
+    /// An object is stretched and mirrored as it is stored, and then turned.
     fn sample(&self, random: &mut impl Rng) -> (&'a Labelled, View) {
         let sampling = &self.settings.sampling;
         let object = &self.objects.training[random.sample(&self.chances)];
@@ -78,6 +82,7 @@ impl<'a> Feed<'a> {
             rotation: random.random_range(0..self.settings.design.rotations()),
             shift: array::from_fn(|_| random.random_range(-shift..=shift)),
             patches: sampling.training_patches,
+            triangles: sampling.training_triangles,
             seed: random.random(),
         };
         (object, view)

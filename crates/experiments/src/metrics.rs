@@ -2,16 +2,69 @@
 
 use std::collections::BTreeMap;
 
+use gestalt3d_datasets::Dataset;
 use gestalt3d_models::{Architecture, Design};
 use gestalt3d_networks::Probabilities;
+
+/// How predictions become one score.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    /// The share that are right.
+    Accuracy,
+    /// The mean of the classes' F1 scores, weighted by their numbers of objects.
+    WeightedF1,
+}
+
+impl Measure {
+    /// The one that the papers use for `dataset`.
+    pub fn of(dataset: Dataset) -> Self {
+        match dataset {
+            Dataset::Sydney => Self::WeightedF1,
+            _ => Self::Accuracy,
+        }
+    }
+
+    /// What [`Metrics::value`] measures, in words.
+    pub fn describe(self, design: &Design, passes: usize) -> String {
+        let name = match self {
+            Self::Accuracy => "accuracy",
+            Self::WeightedF1 => "weighted F1",
+        };
+        match design {
+            Design::Voxel(_) => format!("{name}, voted over {passes} rotations"),
+            _ => format!("{name}, mean of {passes} draws"),
+        }
+    }
+
+    fn score(self, predicted: &[usize], truth: &[usize], classes: usize) -> f64 {
+        let pairs = predicted.iter().zip(truth);
+        if self == Self::Accuracy {
+            return percent(pairs.map(|(a, b)| a == b));
+        }
+        let [mut hits, mut claimed, mut support] = [(); 3].map(|()| vec![0.0; classes]);
+        for (&predicted, &class) in pairs {
+            hits[class] += f64::from(predicted == class);
+            claimed[predicted] += 1.0;
+            support[class] += 1.0;
+        }
+        100.0
+            * mean(
+                truth
+                    .iter()
+                    .map(|&c| 2.0 * hits[c] / (claimed[c] + support[c])),
+            )
+    }
+}
 
 /// A network's scores on some objects.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Metrics {
     /// The papers' figure: voted for a voxel network, the mean of single passes for the others.
     pub value: f64,
-    /// The accuracy of each pass alone.
+    /// The score of each pass alone.
     pub passes: Vec<f64>,
+    /// For each divisor of the number of passes, the mean score of votes over that many, evenly spaced.
+    pub by_votes: Vec<(usize, f64)>,
     /// Other scores by name.
     pub secondary: BTreeMap<String, f64>,
     /// The predictions behind `value`, counted as `[true class][predicted class]`.
@@ -21,30 +74,40 @@ pub struct Metrics {
 }
 
 impl Metrics {
-    /// Scores `answers[pass][object]` against each object's true class. Headings are scored too
-    /// where the objects are `aligned`, so that pass i shows them turned by i steps.
+    /// Scores `answers[pass][object]` against each object's true class. With each object's heading
+    /// in steps, to which pass i adds i, the orientation outputs are scored too.
     pub fn new(
         architecture: &Architecture,
         answers: &[Vec<Probabilities>],
         truth: &[usize],
-        aligned: bool,
+        headings: Option<&[usize]>,
+        measure: Measure,
     ) -> Self {
         let classes = architecture.classes().len();
         let votes: Vec<_> = (0..truth.len())
-            .map(|object| vote(answers, object, classes))
+            .map(|object| vote(answers.iter(), object, classes))
             .collect();
         let voted: Vec<_> = votes.iter().map(|&(class, _)| class).collect();
         let singles: Vec<Vec<_>> = answers
             .iter()
             .map(|pass| pass.iter().map(|a| best(&a.classes).0).collect())
             .collect();
-        let accuracy =
-            |predicted: &Vec<usize>| percent(predicted.iter().zip(truth).map(|(a, b)| a == b));
-        let passes: Vec<_> = singles.iter().map(accuracy).collect();
+        let score = |predicted: &Vec<usize>| measure.score(predicted, truth, classes);
+        let passes: Vec<_> = singles.iter().map(score).collect();
+        let counts = (1..=passes.len()).filter(|&count| passes.len().is_multiple_of(count));
+        let by_votes = counts.map(|count| {
+            let gap = passes.len() / count;
+            let scores = (0..gap).map(|first| {
+                let class = |object| vote(answers[first..].iter().step_by(gap), object, classes).0;
+                score(&(0..truth.len()).map(class).collect())
+            });
+            (count, mean(scores))
+        });
+        let by_votes = by_votes.collect();
 
         let counted = match architecture.design() {
             Design::Voxel(_) => std::slice::from_ref(&voted),
-            Design::Sets(_) => &singles[..],
+            _ => &singles[..],
         };
         let mut confusion = vec![vec![0; classes]; classes];
         for (&predicted, &class) in counted.iter().flat_map(|pass| pass.iter().zip(truth)) {
@@ -56,22 +119,26 @@ impl Metrics {
         });
 
         let mut secondary = BTreeMap::from([
-            ("voted".to_owned(), accuracy(&voted)),
+            ("voted".to_owned(), score(&voted)),
             ("single_pass".to_owned(), mean(passes.iter().copied())),
             ("class_mean".to_owned(), mean(recalls)),
         ]);
-        if aligned && architecture.orientation_label(0, 0).is_some() {
+        if let Some(headings) = headings
+            && architecture.orientation_label(0, 0).is_some()
+        {
             let hits = answers.iter().enumerate().flat_map(|(rotation, pass)| {
-                pass.iter().zip(truth).map(move |(answer, &class)| {
-                    architecture.orientation_label(class, rotation)
+                let objects = pass.iter().zip(truth).zip(headings);
+                objects.map(move |((answer, &class), heading)| {
+                    architecture.orientation_label(class, heading + rotation)
                         == Some(best(&answer.orientations).0)
                 })
             });
             secondary.insert("orientation".to_owned(), percent(hits));
         }
         Self {
-            value: mean(counted.iter().map(accuracy)),
+            value: mean(counted.iter().map(score)),
             passes,
+            by_votes,
             secondary,
             confusion,
             votes,
@@ -80,18 +147,23 @@ impl Metrics {
 }
 
 /// ORION's equation 3: the class with the highest sum of scores over the passes.
-fn vote(answers: &[Vec<Probabilities>], object: usize, classes: usize) -> (usize, f32) {
+fn vote<'a>(
+    passes: impl ExactSizeIterator<Item = &'a Vec<Probabilities>> + Clone,
+    object: usize,
+    classes: usize,
+) -> (usize, f32) {
     let sum = |class: usize| {
-        answers
-            .iter()
+        passes
+            .clone()
             .map(|pass| pass[object].classes[class])
             .sum::<f32>()
     };
     let (class, total) = best(&Vec::from_iter((0..classes).map(sum)));
-    (class, total / answers.len() as f32)
+    (class, total / passes.len() as f32)
 }
 
-fn best(scores: &[f32]) -> (usize, f32) {
+/// The highest score, after its index.
+pub fn best(scores: &[f32]) -> (usize, f32) {
     scores
         .iter()
         .copied()
@@ -104,7 +176,8 @@ fn percent(hits: impl Iterator<Item = bool>) -> f64 {
     100.0 * mean(hits.map(f64::from))
 }
 
-fn mean(values: impl Iterator<Item = f64>) -> f64 {
+/// The arithmetic mean.
+pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
     let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count
 }
@@ -127,7 +200,13 @@ mod tests {
             vec![answer(0.9, 0), answer(0.7, 2)],
         ];
         let architecture = Architecture::new(design, vec!["a".into(), "b".into()], orientations);
-        Metrics::new(&architecture.unwrap(), &answers, &[0, 1], true)
+        Metrics::new(
+            &architecture.unwrap(),
+            &answers,
+            &[0, 1],
+            Some(&[0, 0]),
+            Measure::Accuracy,
+        )
     }
 
     #[test]
@@ -135,9 +214,17 @@ mod tests {
         let metrics = metrics(Design::Voxel(VoxelNet::orion()), vec![2, 1]);
         assert_eq!((metrics.value, metrics.passes), (50.0, vec![0.0, 50.0]));
         assert_eq!(metrics.confusion, [[1, 0], [1, 0]]);
+        assert_eq!(metrics.by_votes, [(1, 25.0), (2, 50.0)]);
         assert_eq!(metrics.votes[1], (0, 0.75));
         // The true outputs are 0 then 1 for object 0, and 2 for object 1.
         assert_eq!(metrics.secondary["orientation"], 75.0);
+    }
+
+    #[test]
+    fn f1_is_weighted_by_support() {
+        // Class 0 has precision 1 and recall 2/3, class 1 has 1/2 and 1, and class 2 is absent.
+        let f1 = Measure::WeightedF1.score(&[0, 0, 1, 1], &[0, 0, 0, 1], 3);
+        assert!((f1 - (3.0 * 80.0 + 200.0 / 3.0) / 4.0).abs() < 1e-9);
     }
 
     #[test]

@@ -1,12 +1,13 @@
 //! Each method's settings in the three profiles.
 
 use clap::ValueEnum;
-use gestalt3d_models::{Design, SetNet, VoxelNet};
+use gestalt3d_datasets::Dataset;
+use gestalt3d_models::{ClassicalNet, Design, SetNet, VoxelNet};
 use gestalt3d_networks::{Precision, Training};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    cell::Method,
+    cell::{Cell, Method},
     settings::{HeldOut, Sampling, Scoring, Settings},
 };
 
@@ -28,12 +29,27 @@ impl Profile {
         self.pick("quick", "cpu", "paper")
     }
 
-    /// The settings of `method` within this budget.
-    pub fn settings(self, method: Method) -> Settings {
-        match method {
+    /// The settings of `cell` within this budget.
+    pub fn settings(self, Cell { dataset, method }: Cell) -> Settings {
+        let mut settings = match method {
             Method::LEsf | Method::LShot | Method::Learned => self.set_settings(method),
-            _ => self.voxel_settings(method),
-        }
+            Method::Shot | Method::Esf | Method::ShotEsf => self.classical_settings(method),
+            _ => self.voxel_settings(dataset, method),
+        };
+        let most = match dataset {
+            // For each fold and seed.
+            Dataset::Sydney => self.pick(8_000, 24_000, 200_000),
+            Dataset::ModelNet10Views | Dataset::NyuV2 => self.pick(u64::MAX, 256_000, u64::MAX),
+            _ => u64::MAX,
+        };
+        settings.training.samples = settings.training.samples.min(most);
+        settings.sampling.mirror &= dataset.knows_left_right();
+        settings
+    }
+
+    /// The most samples that a study trains on.
+    pub fn study_samples(self) -> u64 {
+        self.pick(16_000, 96_000, 1_000_000)
     }
 
     fn pick<T>(self, quick: T, cpu: T, paper: T) -> T {
@@ -44,12 +60,18 @@ impl Profile {
         }
     }
 
-    fn voxel_settings(self, method: Method) -> Settings {
+    fn voxel_settings(self, dataset: Dataset, method: Method) -> Settings {
         let (mut net, samples) = match method {
-            Method::OrionDeep => (VoxelNet::orion_deep(), self.pick(2_000, 40_000, 3_000_000)),
+            Method::OrionDeep => (VoxelNet::orion_deep(), self.pick(2_000, 20_000, 3_000_000)),
             _ => (VoxelNet::orion(), self.pick(32_000, 640_000, 3_000_000)),
         };
         net.batch_norm = matches!(method, Method::Orion | Method::OrionDeep);
+        match dataset {
+            Dataset::Sydney => (net.rotations, net.cell) = (18, Some(0.2)),
+            // A crop holds the object's surroundings, which take the place of the margin.
+            Dataset::NyuV2 => net.span = Some(32.0),
+            _ => {}
+        }
         Settings {
             design: Design::Voxel(net),
             training: Training {
@@ -62,6 +84,7 @@ impl Profile {
                 mirror: true,
                 shift: Some(2),
                 training_patches: None,
+                training_triangles: None,
             },
             scoring: Scoring {
                 split: HeldOut::Test,
@@ -96,15 +119,43 @@ impl Profile {
             Method::LShot => net.pairs = 0,
             _ => {}
         }
+        let patches = (net.patches > 0).then_some(self.pick(8, 12, net.patches));
+        self.descriptor_settings(Design::Sets(net), patches, None)
+    }
+
+    fn classical_settings(self, method: Method) -> Settings {
+        let mut net = ClassicalNet::joined();
+        if self == Self::Paper {
+            (net.points, net.patch_cloud, net.dropout) = (5000, 5000, 0.5);
+            net.patch_widths = SetNet::paper().patch_widths;
+        }
+        match method {
+            Method::Esf => net.patches = 0,
+            Method::Shot => net.triangles = 0,
+            _ => {}
+        }
+        let patches = (net.patches > 0).then_some(self.pick(8, 12, net.patches));
+        let triangles = (net.triangles > 0).then_some(self.pick(4000, 4000, net.triangles));
+        self.descriptor_settings(Design::Classical(net), patches, triangles)
+    }
+
+    /// The learned descriptors and the classical ones share a budget, augmentation and scoring.
+    fn descriptor_settings(
+        self,
+        design: Design,
+        training_patches: Option<usize>,
+        training_triangles: Option<usize>,
+    ) -> Settings {
         Settings {
             sampling: Sampling {
                 balance: 0.5,
                 stretch: 0.2,
                 mirror: true,
                 shift: None,
-                training_patches: (net.patches > 0).then_some(self.pick(8, 12, net.patches)),
+                training_patches,
+                training_triangles,
             },
-            design: Design::Sets(net),
+            design,
             training: training(
                 self.pick(48_000, 640_000, 2_000_000),
                 self.pick(3e-3, 3e-3, 1e-3),

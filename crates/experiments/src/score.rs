@@ -1,17 +1,20 @@
 //! Shows objects to a trained network, once for each rotation or draw.
 
-use std::f32::consts::TAU;
+use std::{borrow::Cow, f32::consts::TAU};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use gestalt3d_datasets::Progress;
-use gestalt3d_geometry::{random_rotation, rotation_about_z, transform};
-use gestalt3d_models::{Batch, Design, View, random_stream};
+use gestalt3d_geometry::{Cloud, Damage, random_rotation, rotation_about_z, transform};
+use gestalt3d_models::{Batch, Design, Prepared, View, random_stream};
 use gestalt3d_networks::{Network, Probabilities};
 use rand::Rng;
 use rayon::prelude::*;
 
-use crate::{metrics::Metrics, objects::Labelled};
+use crate::{
+    metrics::{Measure, Metrics},
+    objects::Labelled,
+};
 
 const BATCH: usize = 8;
 
@@ -26,81 +29,107 @@ pub enum Rotate {
     So3,
 }
 
-/// Scores `objects`, and their headings too if they are `aligned` and stay unturned.
-pub fn score(
-    network: &Network,
-    objects: &[Labelled],
-    draws: usize,
-    rotate: Rotate,
-    aligned: bool,
-) -> Result<Metrics> {
-    let truth: Vec<_> = objects.iter().map(|object| object.class).collect();
-    let answers = answers(network, objects, draws, rotate)?;
-    Ok(Metrics::new(
-        network.architecture(),
-        &answers,
-        &truth,
-        aligned && rotate == Rotate::None,
-    ))
+/// What is done to each object, afresh in each draw. Its normals are estimated afterwards, as they
+/// would be for a sensor's cloud.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Change {
+    /// A random turn, or none.
+    Rotate(Rotate),
+    /// One kind of damage.
+    Damage(Damage),
 }
 
-/// What [`Metrics::value`] measures, in words.
-pub fn metric(design: &Design, passes: usize) -> String {
-    match design {
-        Design::Voxel(_) => format!("accuracy, voted over {passes} rotations"),
-        Design::Sets(_) => format!("accuracy, mean of {passes} draws"),
+/// A network and the objects that it is scored on.
+pub struct Exam<'a> {
+    /// The network.
+    pub network: &'a Network,
+    /// The objects, with classes numbered as the network's.
+    pub objects: &'a [Labelled],
+    /// Draws of pairs and patches. A voxel network has one, seen at each of its rotations.
+    pub draws: usize,
+    /// How predictions become a score.
+    pub measure: Measure,
+}
+
+impl Exam<'_> {
+    /// Scores the changed objects, and their headings too if those are known and still hold.
+    pub fn score(&self, change: Change) -> Result<Metrics> {
+        let architecture = self.network.architecture();
+        let truth = Vec::from_iter(self.objects.iter().map(|object| object.class));
+        let steps = |object: &Labelled| object.steps(architecture.design().rotations(), false);
+        let headings: Option<Vec<_>> = self.objects.iter().map(steps).collect();
+        let headings = headings.filter(|_| change == Change::Rotate(Rotate::None));
+        let answers = self.answers(change)?;
+        Ok(Metrics::new(
+            architecture,
+            &answers,
+            &truth,
+            headings.as_deref(),
+            self.measure,
+        ))
     }
-}
 
-/// The answers `[pass][object]`. A voxel network's passes are its rotations about z, all of one
-/// pose. A set network has `draws` passes, each with new pairs, patches and poses.
-fn answers(
-    network: &Network,
-    objects: &[Labelled],
-    draws: usize,
-    rotate: Rotate,
-) -> Result<Vec<Vec<Probabilities>>> {
-    let design = network.architecture().design();
-    let passes = match design {
-        Design::Voxel(net) => net.rotations,
-        Design::Sets(_) => draws,
-    };
-    let progress = Progress::new("scoring", 0, objects.len() as u64);
-    let mut answers = vec![Vec::new(); passes];
-    for (number, group) in objects.chunks(BATCH).enumerate() {
-        for (pass, answers) in answers.iter_mut().enumerate() {
-            let inputs = group.par_iter().enumerate().map(|(offset, object)| {
-                input(design, object, number * BATCH + offset, pass, rotate)
-                    .with_context(|| object.name.clone())
-            });
-            answers
-                .extend(network.predict(&Batch::from_iter(inputs.collect::<Result<Vec<_>>>()?))?);
+    /// The answers `[pass][object]`.
+    fn answers(&self, change: Change) -> Result<Vec<Vec<Probabilities>>> {
+        let design = self.network.architecture().design();
+        let draws = match design {
+            Design::Voxel(_) => 1,
+            _ => self.draws,
+        };
+        let progress = Progress::new("scoring", 0, (draws * self.objects.len()) as u64);
+        let mut answers = vec![Vec::new(); draws * design.rotations()];
+        for (draw, passes) in answers.chunks_mut(design.rotations()).enumerate() {
+            for (number, group) in self.objects.chunks(BATCH).enumerate() {
+                let inputs = group.par_iter().enumerate().map(|(offset, object)| {
+                    let random =
+                        random_stream(draw as u64, "score", (number * BATCH + offset) as u64);
+                    inputs(design, &object.prepared, change, random)
+                        .with_context(|| object.name.clone())
+                });
+                let inputs = inputs.collect::<Result<Vec<_>>>()?;
+                for (rotation, pass) in passes.iter_mut().enumerate() {
+                    let batch = inputs.iter().map(|turns| turns[rotation].clone()).collect();
+                    pass.extend(self.network.predict(&batch)?);
+                }
+                progress.advance(group.len() as u64);
+            }
         }
-        progress.advance(group.len() as u64);
+        Ok(answers)
     }
-    Ok(answers)
 }
 
-fn input(
+/// The changed object's input at each of the design's rotations.
+fn inputs(
     design: &Design,
-    object: &Labelled,
-    index: usize,
-    pass: usize,
-    rotate: Rotate,
-) -> Result<Batch> {
-    let (draw, rotation) = (pass / design.rotations(), pass % design.rotations());
-    let mut random = random_stream(draw as u64, "score", index as u64);
-    let view = View {
+    object: &Prepared,
+    change: Change,
+    mut random: impl Rng,
+) -> Result<Vec<Batch>> {
+    let seed = random.random();
+    let turned = |turn| -> Result<_> {
+        let cloud = object.cloud()?;
+        let turned = Cloud::from_points(transform(cloud.points(), turn))?;
+        Ok(match cloud.intensity() {
+            Some(intensity) => turned.with_intensity(intensity.to_vec())?,
+            None => turned,
+        })
+    };
+    let changed = match change {
+        Change::Rotate(Rotate::None) => None,
+        Change::Rotate(Rotate::Z) => Some(turned(rotation_about_z(random.random_range(0.0..TAU)))?),
+        Change::Rotate(Rotate::So3) => Some(turned(random_rotation(random.random()))?),
+        Change::Damage(damage) => Some(damage.apply(&object.cloud()?, random.random())?),
+    };
+    let object = match changed {
+        Some(cloud) => Cow::Owned(design.prepare_sample(cloud)?),
+        None => Cow::Borrowed(object),
+    };
+    let views = (0..design.rotations()).map(|rotation| View {
         rotation,
-        seed: random.random(),
+        seed,
         ..View::default()
-    };
-    let turn = match rotate {
-        Rotate::None => return Ok(design.input(&object.prepared, &view)?),
-        Rotate::Z => rotation_about_z(random.random_range(0.0..TAU)),
-        Rotate::So3 => random_rotation(random.random()),
-    };
-    // Normals and saliency are estimated afresh, as they would be for a sensor's cloud.
-    let turned = design.prepare_points(transform(&object.prepared.points, turn))?;
-    Ok(design.input(&turned, &view)?)
+    });
+    views
+        .map(|view| Ok(design.input(&object, &view)?))
+        .collect()
 }

@@ -49,6 +49,9 @@ pub struct Sampling {
     /// Patches drawn for a training sample.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub training_patches: Option<usize>,
+    /// ESF's triangles for a training sample.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub training_triangles: Option<usize>,
 }
 
 /// How a trained network is scored.
@@ -65,9 +68,10 @@ pub struct Scoring {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum HeldOut {
-    /// The official test set.
+    /// The official test set, or each fold in turn.
     Test,
-    /// The last fifth of each class's training objects. The test set is not used.
+    /// The last fifth of each class's training objects, or each fold but fold 0 in turn. Neither the
+    /// test set nor fold 0 is used.
     Validation,
 }
 
@@ -124,6 +128,8 @@ impl Settings {
             self.sampling.training_patches.unwrap_or(1),
             1..=1024,
         )?;
+        let triangles = self.sampling.training_triangles.unwrap_or(1);
+        require_within("training_triangles", triangles, 1..=1_000_000)?;
         Ok(require_within(
             "draws",
             self.scoring.draws.unwrap_or(1),

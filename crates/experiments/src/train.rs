@@ -26,6 +26,8 @@ pub struct Job<'a> {
     pub settings: &'a Settings,
     /// What it is trained on.
     pub objects: &'a Objects,
+    /// Weights to start from. Tensors that they lack start at random.
+    pub start: Option<&'a Arrays>,
     /// Where its state is kept.
     pub checkpoint: &'a Checkpoint,
     /// The time between checkpoints.
@@ -42,7 +44,7 @@ impl Job<'_> {
         let (mut trainer, mut history) = self.start()?;
         let steps = self.settings.training.steps();
         let mut feed = Feed::new(self.objects, self.settings)?;
-        let progress = Progress::new(self.name, history.steps, steps);
+        let progress = Progress::new(self.name.trim_end(), history.steps, steps);
         let (mut clock, mut cpu) = (Instant::now(), ProcessTime::now());
 
         let (mut batch, mut labels) = feed.batch(history.steps)?;
@@ -76,14 +78,17 @@ impl Job<'_> {
     fn start(&self) -> Result<(Trainer, History)> {
         let (architecture, training) = (self.architecture.clone(), self.settings.training.clone());
         let Some((history, state)) = self.checkpoint.load()? else {
-            return Ok((
-                Trainer::new(architecture, training, self.device)?,
-                History::default(),
-            ));
+            let mut trainer = Trainer::new(architecture.clone(), training.clone(), self.device)?;
+            if let Some(weights) = self.start {
+                let mut state = trainer.state()?;
+                state.extend(weights.clone());
+                trainer = Trainer::resume(architecture, training, self.device, &state, 0)?;
+            }
+            return Ok((trainer, History::default()));
         };
         eprintln!(
             "{}: resuming after step {} of {}",
-            self.name,
+            self.name.trim_end(),
             history.steps,
             training.steps()
         );

@@ -132,7 +132,9 @@ fn nearest(points: &[Point], center: Point, count: usize) -> impl Iterator<Item 
 /// The longest distance between two points, as three hops to the farthest point find it.
 fn diameter(points: &[Point], sphere: Sphere) -> f32 {
     let hop = |from| ranks(points, from).max().unwrap_or_default();
-    let last = (0..2).fold(hop(sphere.center), |rank, _| hop(points[rank as u32 as usize]));
+    let last = (0..2).fold(hop(sphere.center), |rank, _| {
+        hop(points[rank as u32 as usize])
+    });
     f32::from_bits((last >> 32) as u32).sqrt()
 }
 

@@ -128,7 +128,12 @@ fn local_grid(points: &[Point], settings: &VoxelSettings, fit: Fit) -> Result<Vo
 
 /// Each point's cell, or -1 outside the grid, padded to a whole vector.
 #[inline(always)]
-fn cell_indices<S: Simd>(simd: S, points: &[Point], settings: &VoxelSettings, fit: Fit) -> Result<Vec<i32>> {
+fn cell_indices<S: Simd>(
+    simd: S,
+    points: &[Point],
+    settings: &VoxelSettings,
+    fit: Fit,
+) -> Result<Vec<i32>> {
     let mut columns = [[0.0; BLOCK]; 3];
     let mut low = Points::splat(simd, [f32::INFINITY; 3]);
     let mut high = Points::splat(simd, [f32::NEG_INFINITY; 3]);
@@ -177,7 +182,11 @@ fn cell_indices<S: Simd>(simd: S, points: &[Point], settings: &VoxelSettings, fi
                 };
                 index = index * SIDE as i32 + cell;
             }
-            store(inside.select(index, i32x16::splat(simd, -1)), indices, start);
+            store(
+                inside.select(index, i32x16::splat(simd, -1)),
+                indices,
+                start,
+            );
         }
     }
     Ok(indices)

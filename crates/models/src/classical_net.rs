@@ -91,7 +91,8 @@ impl ClassicalNet {
             });
             let weights = object.saliency.get(run.clone()).unwrap_or_default();
             let (points, count) = (&points[run], view.patches.unwrap_or(self.patches));
-            let centers = sample_patches(points, weights, count, EXCLUSION, random.random())?.centers;
+            let centers =
+                sample_patches(points, weights, count, EXCLUSION, random.random())?.centers;
             let keypoints = Vec::from_iter(centers.iter().map(|&i| points[i as usize]));
             batch.shot = shot(points, &Vec::from_iter(normals), &keypoints, self.radius)?;
             for value in batch.shot.as_flattened_mut() {

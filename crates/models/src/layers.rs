@@ -35,7 +35,8 @@ pub(crate) fn pool_set<O: Ops>(
     widths: &[usize],
     batch_norm: bool,
 ) -> O::Tensor {
-    let layers = |ops: &mut O, members: &O::Tensor| set_layers(ops, name, members, widths, batch_norm);
+    let layers =
+        |ops: &mut O, members: &O::Tensor| set_layers(ops, name, members, widths, batch_norm);
     let pooled = if batch_norm {
         // Batch statistics make every member matter, not only the winners.
         layers(ops, members).values
@@ -46,34 +47,35 @@ pub(crate) fn pool_set<O: Ops>(
     ops.rectify(pooled, 0.0)
 }
 
-    /// Each layer but the last ends by subtracting a learned share of its set's maximum. After the
-    /// last, that would only rescale the pooled value.
-    fn set_layers<O: Ops>(
-        ops: &mut O,
-        name: &str,
-        members: &O::Tensor,
-        widths: &[usize], batch_norm: bool,
-    ) -> Pooled<O::Tensor> {
-        let last = widths.len() - 1;
-        let project = |ops: &mut O, layer: usize, x: &O::Tensor| {
-            let name = format!("{name}{layer}");
-            let x = ops.linear(&name, x, widths[layer], !batch_norm && layer < last);
-            if batch_norm {
-                ops.normalize(&name, x)
-            } else {
-                x
-            }
-        };
-        let mut winners = Vec::new();
-        let mut x = project(ops, 0, members);
-        for layer in 0..last {
-            let active = ops.rectify(x, 0.0);
-            let (maximum, winner) = ops.max(&active);
-            winners.push(winner);
-            let relative = ops.subtract_share(&format!("{name}{layer}"), &active, &maximum);
-            x = project(ops, layer + 1, &relative);
+/// Each layer but the last ends by subtracting a learned share of its set's maximum. After the
+/// last, that would only rescale the pooled value.
+fn set_layers<O: Ops>(
+    ops: &mut O,
+    name: &str,
+    members: &O::Tensor,
+    widths: &[usize],
+    batch_norm: bool,
+) -> Pooled<O::Tensor> {
+    let last = widths.len() - 1;
+    let project = |ops: &mut O, layer: usize, x: &O::Tensor| {
+        let name = format!("{name}{layer}");
+        let x = ops.linear(&name, x, widths[layer], !batch_norm && layer < last);
+        if batch_norm {
+            ops.normalize(&name, x)
+        } else {
+            x
         }
-        let (values, winner) = ops.max(&x);
+    };
+    let mut winners = Vec::new();
+    let mut x = project(ops, 0, members);
+    for layer in 0..last {
+        let active = ops.rectify(x, 0.0);
+        let (maximum, winner) = ops.max(&active);
         winners.push(winner);
-        Pooled { values, winners }
+        let relative = ops.subtract_share(&format!("{name}{layer}"), &active, &maximum);
+        x = project(ops, layer + 1, &relative);
     }
+    let (values, winner) = ops.max(&x);
+    winners.push(winner);
+    Pooled { values, winners }
+}

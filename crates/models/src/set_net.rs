@@ -118,7 +118,13 @@ impl SetNet {
                 batch.pairs.as_flattened(),
                 &[batch.size, self.pairs, PAIR_FEATURES],
             );
-            pooled.push(pool_set(ops, "pairs", &pairs, &self.pair_widths, self.batch_norm));
+            pooled.push(pool_set(
+                ops,
+                "pairs",
+                &pairs,
+                &self.pair_widths,
+                self.batch_norm,
+            ));
         }
         if self.patches > 0 {
             let count = batch.patches.len() / self.patch_size / batch.size;
@@ -127,7 +133,13 @@ impl SetNet {
             let patches = pool_set(ops, "points", &points, &self.point_widths, self.batch_norm);
             let width = ops.shape(&patches)[1];
             let patches = ops.reshape(patches, &[batch.size, count, width]);
-            pooled.push(pool_set(ops, "patches", &patches, &self.patch_widths, self.batch_norm));
+            pooled.push(pool_set(
+                ops,
+                "patches",
+                &patches,
+                &self.patch_widths,
+                self.batch_norm,
+            ));
         }
         ops.concatenate(&pooled)
     }

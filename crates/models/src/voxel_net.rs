@@ -115,7 +115,9 @@ impl VoxelNet {
             _ => Fit::Whole,
         };
         Ok(Batch {
-            cells: voxelize_fitted(&object.points, &settings, fit)?.cells().to_vec(),
+            cells: voxelize_fitted(&object.points, &settings, fit)?
+                .cells()
+                .to_vec(),
             ..Batch::of_one()
         })
     }

@@ -60,7 +60,9 @@ impl Network {
     /// The pooled vector of each object of a `batch` that this network's design made.
     pub fn encode(&self, batch: &Batch) -> Result<Vec<Vec<f32>>> {
         self.architecture.check_batch(batch)?;
-        rows(&tch::no_grad(|| self.architecture.encode(&mut self.backend(), batch)))
+        rows(&tch::no_grad(|| {
+            self.architecture.encode(&mut self.backend(), batch)
+        }))
     }
 
     fn backend(&self) -> Backend<'_> {
@@ -75,5 +77,9 @@ impl Network {
 
 fn rows(matrix: &Tensor) -> Result<Vec<Vec<f32>>> {
     let array = to_array(matrix)?;
-    Ok(array.values.chunks(array.shape[1]).map(<[f32]>::to_vec).collect())
+    Ok(array
+        .values
+        .chunks(array.shape[1])
+        .map(<[f32]>::to_vec)
+        .collect())
 }

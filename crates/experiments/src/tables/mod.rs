@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 pub use page::{page, write_page};
 pub use terminal::for_terminal;
 
-use crate::{cell::Cell, record::Record, settings::HeldOut};
+use crate::{record::Record, settings::HeldOut};
 
 /// The names of the tables.
 pub fn names() -> Vec<&'static str> {
@@ -28,18 +28,6 @@ pub fn published(run: &str) -> Option<f64> {
     let rows = papers::TABLES.iter().flat_map(table::Table::rows);
     rows.filter(|row| row.run == Some(run))
         .find_map(|row| row.paper)
-}
-
-/// The cells that a table's name or a `dataset/method` stands for.
-pub fn parse_cells(target: &str) -> Result<Vec<Cell>, String> {
-    if let Some((dataset, method)) = target.split_once('/') {
-        return Ok(vec![Cell::parse(dataset, method)?]);
-    }
-    let runs = runs(target).ok_or_else(|| {
-        let names = names().join(", ");
-        format!("expected DATASET/METHOD, such as modelnet10/orion, or a table: {names}")
-    })?;
-    Ok(runs.into_iter().flat_map(parse_cells).flatten().collect())
 }
 
 /// Whether `record` is a result of `run` itself, and not of changes to it.

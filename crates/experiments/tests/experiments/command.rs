@@ -27,7 +27,12 @@ fn mistakes_on_the_command_line_are_named_before_any_work() {
         ("run generated/orion --set seed=1 --record", &["--variant"]),
         ("run generated/orion --variant ../up", &["letters"]),
         ("run generated/orino", &["orion-deep"]),
-        ("run modelnet40/orion", &["aligned"]),
+        (
+            "run generated/orion.gamma",
+            &["no study `gamma`", "gamma25"],
+        ),
+        ("run generated/orion --shard 3/2", &["I from 1 to N"]),
+        ("run generated/orion --rescore", &["modelnet10/orion"]),
         ("run table9", &["orion-1"]),
     ] {
         sandbox.fails(arguments, 2, words);

@@ -69,3 +69,21 @@ fn learned_at_any_pose_with_and_without_batch_norm() {
         );
     }
 }
+
+#[test]
+fn classical_descriptors_at_any_pose() {
+    for (method, changes) in [
+        ("esf", "triangles=2000 training_triangles=2000"),
+        ("shot", "patches=16"),
+    ] {
+        let result = learns(
+            method,
+            &format!("points=1024 draws=1 samples=4000 {changes}"),
+        );
+        assert!(
+            result.secondary["rotated"] >= 85.0,
+            "{method}: {:?}",
+            result.secondary
+        );
+    }
+}

@@ -2,8 +2,10 @@
 
 mod command;
 mod learning;
+mod own;
 mod recorded;
 mod resuming;
+mod several;
 
 use std::{
     fs,

@@ -26,16 +26,18 @@ fn recorded_cells_used_today_s_profiles_and_match_their_confusion() {
     assert!(records.len() >= 3);
     for record in records {
         let cell = Cell::parse(&record.dataset, &record.method).unwrap();
-        let settings = record
-            .profile
-            .settings(cell.method)
-            .with(&record.changes)
-            .unwrap();
+        let settings = record.profile.settings(cell).with(&record.changes).unwrap();
         assert_eq!(
             serde_json::to_value(settings).unwrap(),
             record.settings,
             "{cell}"
         );
+        if !record.metric.starts_with("accuracy") {
+            let mean =
+                record.trials.iter().map(|t| t.value).sum::<f64>() / record.trials.len() as f64;
+            assert!((mean - record.value).abs() < 1e-9, "{cell}");
+            continue;
+        }
         let right: u64 = record
             .confusion
             .iter()

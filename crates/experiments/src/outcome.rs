@@ -1,0 +1,141 @@
+//! One trial's scores, and the result that a run's trials make together.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use gestalt3d_models::{Architecture, Design};
+use gestalt3d_networks::Network;
+
+use crate::{
+    checkpoint::History,
+    metrics::{Measure, Metrics, mean},
+    objects::{DataCopy, Objects},
+    plan::Plan,
+    record::{self, Mistake, Record, Trial},
+    score::{Change, Exam, Rotate},
+    settings::HeldOut,
+    tables,
+};
+
+/// One training, scored.
+pub struct Outcome {
+    fold: Option<usize>,
+    seed: u64,
+    history: History,
+    /// Its scores.
+    pub metrics: Metrics,
+    mistakes: Vec<Mistake>,
+}
+
+impl Outcome {
+    /// Scores the held-out objects as they are and, where pose should not matter, at random poses.
+    pub fn measure(
+        plan: &Plan,
+        network: &Network,
+        objects: &Objects,
+        seed: u64,
+        history: History,
+    ) -> Result<Self> {
+        let exam = Exam {
+            network,
+            objects: &objects.held_out,
+            draws: plan.settings.scoring.draws.unwrap_or(1),
+            measure: Measure::of(plan.cell.dataset),
+        };
+        let mut metrics = exam.score(Change::Rotate(Rotate::None))?;
+        if !matches!(plan.settings.design, Design::Voxel(_)) {
+            let rotated = exam.score(Change::Rotate(Rotate::So3))?;
+            metrics.secondary.insert("rotated".into(), rotated.value);
+        }
+        let votes = objects.held_out.iter().zip(&metrics.votes);
+        let wrong = votes.filter(|(object, vote)| object.class != vote.0);
+        let mistakes = wrong.map(|(object, &(predicted, _))| Mistake {
+            name: object.name.clone(),
+            class: object.class,
+            predicted,
+        });
+        Ok(Self {
+            fold: objects.fold,
+            seed,
+            history,
+            mistakes: mistakes.collect(),
+            metrics,
+        })
+    }
+}
+
+/// Scores are the trials' means, and counts and costs their sums. `objects` are the first trial's.
+pub fn record(
+    plan: &Plan,
+    architecture: &Architecture,
+    objects: &Objects,
+    outcomes: &[Outcome],
+) -> Result<Record> {
+    let (first, settings) = (outcomes.first().context("no trial")?, &plan.settings);
+    let average = |of: &dyn Fn(&Metrics) -> f64| mean(outcomes.iter().map(|o| of(&o.metrics)));
+    let average_where = |wanted: &dyn Fn(&Outcome) -> bool| {
+        mean(
+            outcomes
+                .iter()
+                .filter(|o| wanted(o))
+                .map(|o| o.metrics.value),
+        )
+    };
+    let total = |of: fn(&History) -> f64| outcomes.iter().map(|o| of(&o.history)).sum::<f64>();
+    let first_seed = || outcomes.iter().filter(|o| o.seed == first.seed);
+
+    let names = first.metrics.secondary.keys();
+    let mut secondary =
+        BTreeMap::from_iter(names.map(|name| (name.clone(), average(&|m| m.secondary[name]))));
+    if first.fold == Some(0) {
+        secondary.insert("fold_0".into(), average_where(&|o| o.fold == Some(0)));
+    }
+    let votes = first.metrics.by_votes.iter().enumerate();
+    let votes = votes.map(|(i, &(count, _))| (count as f64, average(&|m| m.by_votes[i].1)));
+    let classes = 0..objects.classes.len();
+    let count = |i: usize, j: usize| outcomes.iter().map(|o| o.metrics.confusion[i][j]).sum();
+    let passes = first.metrics.passes.len();
+    let split = settings.scoring.split;
+    Ok(Record {
+        format: record::FORMAT,
+        dataset: plan.cell.dataset.name().into(),
+        method: plan.cell.method.to_string(),
+        variant: plan.variant.clone(),
+        profile: plan.profile,
+        changes: plan.changes.clone(),
+        split,
+        value: average(&|m| m.value),
+        metric: Measure::of(plan.cell.dataset).describe(&settings.design, passes),
+        paper: tables::published(&plan.cell.to_string()).filter(|_| split == HeldOut::Test),
+        seeds: (outcomes.iter().map(|o| o.seed))
+            .map(|seed| (seed, average_where(&|o| o.seed == seed)))
+            .collect(),
+        trials: Vec::from_iter(outcomes.iter().map(|outcome| Trial {
+            fold: outcome.fold,
+            seed: outcome.seed,
+            value: outcome.metrics.value,
+        })),
+        passes: (0..passes).map(|i| average(&|m| m.passes[i])).collect(),
+        secondary,
+        classes: objects.classes.clone(),
+        confusion: (classes.clone())
+            .map(|i| classes.clone().map(|j| count(i, j)).collect())
+            .collect(),
+        mistakes: first_seed().flat_map(|o| o.mistakes.clone()).collect(),
+        curves: [("votes".into(), votes.collect())].into(),
+        filters: None,
+        loss_curve: first.history.loss_curve(),
+        settings: serde_json::to_value(settings)?,
+        parameters: architecture.parameter_count(),
+        samples: total(|h| h.steps as f64) as u64 * settings.training.batch as u64,
+        minutes: total(|h| h.seconds) / 60.0,
+        cpu_minutes: total(|h| h.cpu_seconds) / 60.0,
+        input_share: 100.0 * total(|h| h.input_seconds) / total(|h| h.cpu_seconds),
+        hardware: (first.history.hardware.clone()).context("the checkpoint names no hardware")?,
+        commit: first.history.commit.clone(),
+        data: DataCopy {
+            scored: first_seed().map(|o| o.metrics.votes.len()).sum(),
+            ..objects.copy.clone()
+        },
+    })
+}

@@ -1,0 +1,193 @@
+//! What a run is to be: a cell or one of its named studies, with every setting decided.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::{cell::Cell, profile::Profile, project::Project, settings::Settings, tables};
+
+/// A short run on validation data, named `dataset/method.study`.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Study {
+    name: &'static str,
+    changes: &'static [&'static str],
+    /// The method whose plain study supplies the starting weights.
+    start: Option<&'static str>,
+}
+
+const fn study(name: &'static str, changes: &'static [&'static str]) -> Study {
+    Study {
+        name,
+        changes,
+        start: None,
+    }
+}
+
+const STUDIES: &[Study] = &[
+    study("study", &[]),
+    study("gamma0", &["gamma=0"]),
+    study("gamma25", &["gamma=0.25"]),
+    study("gamma50", &["gamma=0.5"]),
+    study("gamma75", &["gamma=0.75"]),
+    study("continuous", &["continuous=true"]),
+    Study {
+        start: Some("voxnet"),
+        ..study("from-voxnet", &["batch_norm=false", "learning_rate=0.0005"])
+    },
+];
+
+/// A run's name on the command line: `dataset/method`, or `dataset/method.study`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// The dataset and the method.
+    pub cell: Cell,
+    study: Option<&'static Study>,
+}
+
+impl Target {
+    /// Reads one run's name.
+    pub fn parse(name: &str) -> Result<Self, String> {
+        let Some((dataset, rest)) = name.split_once('/') else {
+            let tables = tables::names().join(", ");
+            return Err(format!(
+                "expected DATASET/METHOD, such as modelnet10/orion, or a table: {tables}"
+            ));
+        };
+        let (method, study) = rest.split_once('.').unzip();
+        let find = |name| {
+            let found = STUDIES.iter().find(|study| study.name == name);
+            found.ok_or_else(|| {
+                let known = Vec::from_iter(STUDIES.iter().map(|study| study.name));
+                format!("no study `{name}`; the studies are {}", known.join(", "))
+            })
+        };
+        Ok(Self {
+            cell: Cell::parse(dataset, method.unwrap_or(rest))?,
+            study: study.map(find).transpose()?,
+        })
+    }
+
+    /// The runs that a table's name or a run's stands for.
+    pub fn parse_all(name: &str) -> Result<Vec<Self>, String> {
+        let names = tables::runs(name).unwrap_or(vec![name]);
+        names.into_iter().map(Self::parse).collect()
+    }
+}
+
+/// What the user adds to a [`Target`].
+#[derive(Clone, clap::Args)]
+pub struct Choices {
+    /// The budget
+    #[arg(long, value_enum, default_value = "cpu")]
+    pub profile: Profile,
+    /// Change a setting. An unknown key lists the known ones
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub changes: Vec<String>,
+    /// Keep this run apart from the cell's main one
+    #[arg(long, value_name = "NAME", value_parser = parse_variant)]
+    pub variant: Option<String>,
+    /// Train this many seeds, counting up from `seed` [default: 3 for Sydney's cells, else 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100))]
+    pub seeds: Option<u64>,
+}
+
+/// One run, ready to start.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    /// The dataset and the method.
+    pub cell: Cell,
+    /// The study's name, the user's, or both.
+    pub variant: Option<String>,
+    /// The budget.
+    pub profile: Profile,
+    /// The study's changes to the profile, then the user's.
+    pub changes: Vec<String>,
+    /// The profile with those changes.
+    pub settings: Settings,
+    /// How many seeds are trained.
+    pub seeds: u64,
+    /// The run whose final weights this one starts from.
+    pub start: Option<Box<Plan>>,
+}
+
+impl Plan {
+    /// Refuses changes that the method does not have, or that are out of range.
+    pub fn new(Target { cell, study }: Target, choices: &Choices) -> Result<Self> {
+        let profile = choices.profile;
+        let base = profile.settings(cell);
+        let mut changes = Vec::new();
+        if let Some(study) = study {
+            let samples = base.training.samples.min(profile.study_samples());
+            changes.extend(["split=validation".into(), format!("samples={samples}")]);
+            changes.extend(study.changes.iter().map(|&change| change.into()));
+        }
+        changes.extend_from_slice(&choices.changes);
+        let names = [study.map(|study| study.name), choices.variant.as_deref()];
+        let names = Vec::from_iter(names.into_iter().flatten());
+        let start = study.and_then(|study| study.start).map(|method| {
+            let name = format!("{}/{method}.study", cell.dataset.name());
+            let target = Target::parse(&name).map_err(anyhow::Error::msg)?;
+            Self::new(target, choices).map(Box::new)
+        });
+        let several_seeds = cell.dataset.folds().is_some() && profile != Profile::Quick;
+        Ok(Self {
+            cell,
+            variant: (!names.is_empty()).then(|| names.join(".")),
+            profile,
+            settings: base.with(&changes).context(cell)?,
+            changes,
+            seeds: (choices.seeds).unwrap_or(if several_seeds && study.is_none() {
+                3
+            } else {
+                1
+            }),
+            start: start.transpose()?,
+        })
+    }
+
+    /// `dataset/method[.variant]`: the name of its recorded result.
+    pub fn name(&self) -> String {
+        format!("{}{}", self.cell, self.suffix())
+    }
+
+    /// Where its checkpoints, weights and result are kept.
+    pub fn folder(&self, project: &Project) -> PathBuf {
+        let name = format!("{}.{}{}", self.cell, self.profile.name(), self.suffix());
+        project.runs().join(name)
+    }
+
+    fn suffix(&self) -> String {
+        (self.variant.as_ref()).map_or(String::new(), |name| format!(".{name}"))
+    }
+}
+
+fn parse_variant(name: &str) -> Result<String, String> {
+    let plain = name
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    if !plain || !(1..=64).contains(&name.len()) {
+        return Err("a variant's name is 1 to 64 letters, digits, '-', '_' or '.'".into());
+    }
+    Ok(name.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_run_of_every_table_has_valid_settings_in_every_profile() {
+        for profile in [Profile::Quick, Profile::Cpu, Profile::Paper] {
+            let choices = Choices {
+                profile,
+                changes: Vec::new(),
+                variant: None,
+                seeds: None,
+            };
+            for name in tables::names().into_iter().flat_map(tables::runs).flatten() {
+                let plan = Plan::new(Target::parse(name).unwrap(), &choices).unwrap();
+                assert_eq!(plan.name(), name);
+            }
+        }
+    }
+}

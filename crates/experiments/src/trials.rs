@@ -1,0 +1,149 @@
+//! Carries out a plan: one training for each fold and seed, each scored on what it held out.
+
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+use gestalt3d_models::{Model, Provenance};
+use gestalt3d_networks::Network;
+
+use crate::{
+    checkpoint::{Checkpoint, History},
+    cli::Context,
+    collection::Collection,
+    curves, filters, headings, lock, machine,
+    objects::Objects,
+    outcome::{self, Outcome},
+    plan::Plan,
+    record::Record,
+    settings::HeldOut,
+    train::Job,
+};
+
+/// What all runs of a process share.
+pub struct Runner<'a> {
+    /// The folders, the datasets and the device.
+    pub context: &'a Context,
+    /// The time between checkpoints.
+    pub interval: Duration,
+}
+
+impl Runner<'_> {
+    /// Trains what is not yet trained, and gives the first trial's model with the result of all.
+    /// The caller holds the lock on the plan's folder.
+    pub fn run(&self, plan: &Plan) -> Result<(Model, Record)> {
+        let start = plan.start.as_deref().map(|start| {
+            let _lock = lock::wait_for(&start.folder(&self.context.project))?;
+            self.run(start).with_context(|| start.name())
+        });
+        let start = start.transpose()?.map(|(model, _)| model);
+        let (settings, dataset) = (&plan.settings, plan.cell.dataset);
+        let collection = Collection::load(self.context, dataset, &settings.design)?;
+
+        let (mut outcomes, mut first) = (Vec::new(), None);
+        for fold in collection.folds(settings.scoring.split) {
+            let mut objects = collection.divide(settings.scoring.split, fold)?;
+            if plan.cell.method.has_orientation() {
+                headings::supply(&mut objects, Some(dataset), settings.design.rotations())?;
+            }
+            for offset in 0..plan.seeds {
+                let seed = settings.training.seed.wrapping_add(offset);
+                let trial = first.as_ref().map(|_| match fold {
+                    Some(fold) => format!("fold{fold}.seed{seed}"),
+                    None => format!("seed{seed}"),
+                });
+                let (model, history) = self.train(plan, &objects, seed, trial, start.as_ref())?;
+                let network = Network::new(&model, self.context.device)?;
+                outcomes.push(Outcome::measure(plan, &network, &objects, seed, history)?);
+                first.get_or_insert((model, objects.clone()));
+            }
+        }
+
+        let (mut model, objects) = first.context("the dataset has no fold to hold out")?;
+        let on_test = settings.scoring.split == HeldOut::Test;
+        model.provenance.accuracy = on_test.then_some(outcomes[0].metrics.value);
+        let mut record = outcome::record(plan, model.architecture(), &objects, &outcomes)?;
+        let device = self.context.device;
+        record.curves.extend(curves::robustness(
+            plan,
+            &Network::new(&model, device)?,
+            &objects,
+        )?);
+        if let Some(start) = &start {
+            record.filters = Some(filters::shares(start, &model, &objects.held_out, device)?);
+        }
+        Ok((model, record))
+    }
+
+    /// `recorded` with its scores and curves measured again from `model`, its weights.
+    pub fn rescore(&self, plan: &Plan, model: &Model, recorded: Record) -> Result<Record> {
+        let (design, dataset) = (model.architecture().design(), plan.cell.dataset);
+        let objects =
+            Collection::load(self.context, dataset, design)?.divide(HeldOut::Test, None)?;
+        let network = Network::new(model, self.context.device)?;
+        let history = History {
+            hardware: Some(recorded.hardware.clone()),
+            ..History::default()
+        };
+        let outcome = Outcome::measure(
+            plan,
+            &network,
+            &objects,
+            plan.settings.training.seed,
+            history,
+        )?;
+        let mut fresh = outcome::record(plan, model.architecture(), &objects, &[outcome])?;
+        fresh
+            .curves
+            .extend(curves::robustness(plan, &network, &objects)?);
+        Ok(Record {
+            loss_curve: recorded.loss_curve,
+            settings: recorded.settings,
+            samples: recorded.samples,
+            minutes: recorded.minutes,
+            cpu_minutes: recorded.cpu_minutes,
+            input_share: recorded.input_share,
+            commit: recorded.commit,
+            ..fresh
+        })
+    }
+
+    /// The first trial's checkpoint is in the plan's folder, and each other's in a folder `trial`
+    /// within it. The weights come rounded, so that the saved model repeats the figure.
+    fn train(
+        &self,
+        plan: &Plan,
+        objects: &Objects,
+        seed: u64,
+        trial: Option<String>,
+        start: Option<&Model>,
+    ) -> Result<(Model, History)> {
+        let project = &self.context.project;
+        let mut settings = plan.settings.clone();
+        settings.training.seed = seed;
+        let trial = trial.unwrap_or_default();
+        let folder = plan.folder(project).join(&trial);
+        let architecture = objects.architecture(&settings.design)?;
+        let job = Job {
+            name: &format!("{} {trial}", plan.name()),
+            architecture: &architecture,
+            settings: &settings,
+            objects,
+            start: start.map(Model::weights),
+            checkpoint: &Checkpoint::new(&folder, &settings, &objects.copy.sha256),
+            interval: self.interval,
+            device: self.context.device,
+            commit: machine::commit(&project.root),
+        };
+        let (weights, history) = job.train()?;
+        let provenance = Provenance {
+            method: plan.cell.method.to_string(),
+            dataset: plan.cell.dataset.name().into(),
+            terms: plan.cell.dataset.terms().into(),
+            accuracy: None,
+        };
+        Ok((
+            Model::new(architecture, weights, provenance)?.rounded(),
+            history,
+        ))
+    }
+}
