@@ -21,6 +21,7 @@ mod progress;
 mod search;
 mod source;
 mod sydney;
+mod views;
 
 pub use dataset::Dataset;
 pub use error::{Error, Result};

@@ -3,7 +3,9 @@ use std::{fmt::Display, io::Write, path::Path};
 use gestalt3d_geometry::Shape;
 use sha2::{Digest, Sha256};
 
-use crate::{Dataset, Error, Object, Result, generated, location::Location, modelnet, sydney};
+use crate::{
+    Dataset, Error, Object, Result, generated, location::Location, modelnet, sydney, views,
+};
 
 /// Turns the shape at a path into what the caller keeps.
 pub(crate) type Convert<'a, T> = dyn Fn(&Path, Shape) -> Result<T> + Sync + 'a;
@@ -23,6 +25,7 @@ impl Source {
     }
 
     /// The SHA-256 of an archive, or of all the objects' names and contents, in hexadecimal.
+    /// Simulated views hash that again, with the version of their simulation.
     pub fn fingerprint(&self) -> Result<String> {
         let mut all = Sha256::new();
         match (self.dataset, &self.location) {
@@ -32,6 +35,10 @@ impl Source {
                 }
             }
             (Dataset::Sydney, Some(copy)) => return copy.digest(sydney::naming),
+            (Dataset::ModelNet10Views, Some(copy)) => {
+                let meshes = copy.digest(modelnet::naming)?;
+                all.update(format!("views {} of {meshes}", views::VERSION));
+            }
             (_, Some(copy)) => return copy.digest(modelnet::naming),
         }
         Ok(format!("{:x}", all.finalize()))
@@ -43,13 +50,14 @@ impl Source {
     /// the file. So is a copy that lacks a fold or a side of its split, or has an object twice.
     pub fn read<T: Send, E: Display>(
         &self,
-        convert: impl Fn(Shape) -> std::result::Result<T, E> + Sync,
+        convert: impl Fn(Shape) -> Result<T, E> + Sync,
     ) -> Result<Vec<Object<T>>> {
         let convert = |path: &Path, shape| convert(shape).map_err(|e| Error::content(path, e));
         let mut objects = match (self.dataset, &self.location) {
             (_, None) => generated::read(&convert)?,
             (Dataset::Sydney, Some(copy)) => sydney::read(copy, &convert)?,
-            (Dataset::ModelNet10Views | Dataset::NyuV2, Some(copy)) => {
+            (Dataset::ModelNet10Views, Some(copy)) => views::read(copy, &convert)?,
+            (Dataset::NyuV2, Some(copy)) => {
                 return Err(Error::content(
                     copy.path(),
                     "this dataset has no reader yet",

@@ -25,6 +25,7 @@
 //! | Hold a shape | [`Cloud`], [`Mesh`], [`Shape`] |
 //! | Get points from a mesh | [`sample_surface`] |
 //! | Place them | [`to_unit_sphere`], [`transform`], [`rotation_about_z`], [`random_rotation`] |
+//! | See meshes through a depth camera | [`Camera`], [`Placement`], [`DepthImage`] |
 //! | Find neighbours | [`nearest_neighbors`] for every point, [`NeighborSearch`] for any position |
 //! | Fit the surface | [`estimate_normals`], [`local_frames`] |
 //! | Spoil a cloud as a sensor would | [`Damage`] |
@@ -38,8 +39,10 @@
 //! Their results depend on neither. Whatever is random takes a seed.
 
 mod bresenham;
+mod camera;
 mod cloud;
 mod damage;
+mod depth_image;
 mod error;
 mod frame;
 mod mesh;
@@ -48,6 +51,7 @@ pub mod neighborhood;
 mod normals;
 mod occupancy;
 mod origin;
+mod placement;
 mod point;
 mod rotation;
 mod sampling;
@@ -63,8 +67,10 @@ pub mod tree;
 mod voxels;
 
 pub use bresenham::Trace;
+pub use camera::Camera;
 pub use cloud::Cloud;
 pub use damage::Damage;
+pub use depth_image::{DepthImage, Hit};
 pub use error::{Error, Result};
 pub use frame::{Frame, local_frames};
 pub use mesh::Mesh;
@@ -72,6 +78,7 @@ pub use normals::{Facing, estimate_normals};
 pub use occupancy::{Cell, OccupancyGrid};
 #[doc(hidden)]
 pub use origin::Local;
+pub use placement::Placement;
 pub use point::{Coordinates, MAX_COORDINATE, MAX_POINTS, Point, check_points};
 pub use rotation::{random_rotation, rotation_about_z, transform};
 pub use sampling::{MAX_SAMPLES, sample_surface};

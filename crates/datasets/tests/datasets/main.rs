@@ -4,6 +4,7 @@ mod download;
 mod orientations;
 mod reading;
 mod sydney;
+mod views;
 
 use std::{
     env, fs,
@@ -11,8 +12,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use gestalt3d_datasets::{Dataset, Result, Search, Split};
-use gestalt3d_geometry::Shape;
+use gestalt3d_datasets::{Dataset, Object, Result, Search, Split};
+use gestalt3d_geometry::{Cloud, Shape};
 
 type Files = Vec<(&'static str, &'static str)>;
 
@@ -54,6 +55,13 @@ fn read(search: &Search) -> Result<Vec<(String, Split, usize)>> {
         .into_iter()
         .map(|object| (object.class, object.split, object.value))
         .collect())
+}
+
+fn read_clouds(home: &Path, dataset: Dataset) -> Result<Vec<Object<Cloud>>> {
+    offline(home).find(dataset)?.read(|shape| match shape {
+        Shape::Cloud(cloud) => Ok(cloud),
+        Shape::Mesh(_) => Err("a mesh"),
+    })
 }
 
 /// A file of `../shared`, if this machine has it.

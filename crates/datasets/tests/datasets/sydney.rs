@@ -1,10 +1,10 @@
 use std::{collections::BTreeSet, fs, path::Path};
 
 use gestalt3d_datasets::{Dataset, Object, Result, Split};
-use gestalt3d_geometry::{Cloud, Shape};
+use gestalt3d_geometry::Cloud;
 use tempfile::tempdir;
 
-use crate::{gzip, offline, shared, tar, unpack};
+use crate::{gzip, offline, read_clouds, shared, tar, unpack};
 
 /// One return at (1, 2, 3), with an intensity of 51.
 fn record() -> Vec<u8> {
@@ -33,12 +33,7 @@ fn files() -> Vec<(String, Vec<u8>)> {
 }
 
 fn read(home: &Path) -> Result<Vec<Object<Cloud>>> {
-    offline(home)
-        .find(Dataset::Sydney)?
-        .read(|shape| match shape {
-            Shape::Cloud(cloud) => Ok(cloud),
-            Shape::Mesh(_) => Err("a mesh"),
-        })
+    read_clouds(home, Dataset::Sydney)
 }
 
 #[test]

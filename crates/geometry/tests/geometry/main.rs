@@ -3,6 +3,7 @@
 mod clouds;
 mod containers;
 mod damage;
+mod depth_images;
 mod frames;
 mod neighbors;
 mod normals;
