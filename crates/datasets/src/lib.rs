@@ -16,6 +16,7 @@ mod error;
 mod generated;
 mod location;
 mod modelnet;
+mod nyu;
 mod object;
 mod progress;
 mod search;

@@ -47,9 +47,9 @@ pub(crate) fn read<T: Send>(copy: &Location, convert: &Convert<T>) -> Result<Vec
         Location::Folder(folder) => read_folder(folder, convert)?,
         Location::Archive(archive) => read_archive(archive, convert)?,
     };
-    for (split, side) in [(Split::Train, "train"), (Split::Test, "test")] {
+    for split in [Split::Train, Split::Test] {
         if !objects.iter().any(|object| object.split == split) {
-            let problem = format!("holds no shapes in <class>/{side}/ folders");
+            let problem = format!("holds no shapes in <class>/{}/ folders", split.folder());
             return Err(Error::content(copy.path(), problem));
         }
     }

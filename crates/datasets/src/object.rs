@@ -9,6 +9,16 @@ pub enum Split {
     Test,
 }
 
+impl Split {
+    /// Its part of an object's name.
+    pub(crate) fn folder(self) -> &'static str {
+        match self {
+            Self::Train => "train",
+            Self::Test => "test",
+        }
+    }
+}
+
 /// One object of a dataset, as its reader converted it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Object<T> {

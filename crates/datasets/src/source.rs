@@ -4,7 +4,7 @@ use gestalt3d_geometry::Shape;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Dataset, Error, Object, Result, generated, location::Location, modelnet, sydney, views,
+    Dataset, Error, Object, Result, generated, location::Location, modelnet, nyu, sydney, views,
 };
 
 /// Turns the shape at a path into what the caller keeps.
@@ -25,7 +25,7 @@ impl Source {
     }
 
     /// The SHA-256 of an archive, or of all the objects' names and contents, in hexadecimal.
-    /// Simulated views hash that again, with the version of their simulation.
+    /// Simulated views hash that again, with the version of their simulation, and NYUv2 with its split.
     pub fn fingerprint(&self) -> Result<String> {
         let mut all = Sha256::new();
         match (self.dataset, &self.location) {
@@ -39,6 +39,7 @@ impl Source {
                 let meshes = copy.digest(modelnet::naming)?;
                 all.update(format!("views {} of {meshes}", views::VERSION));
             }
+            (Dataset::NyuV2, Some(copy)) => return nyu::fingerprint(copy),
             (_, Some(copy)) => return copy.digest(modelnet::naming),
         }
         Ok(format!("{:x}", all.finalize()))
@@ -57,12 +58,7 @@ impl Source {
             (_, None) => generated::read(&convert)?,
             (Dataset::Sydney, Some(copy)) => sydney::read(copy, &convert)?,
             (Dataset::ModelNet10Views, Some(copy)) => views::read(copy, &convert)?,
-            (Dataset::NyuV2, Some(copy)) => {
-                return Err(Error::content(
-                    copy.path(),
-                    "this dataset has no reader yet",
-                ));
-            }
+            (Dataset::NyuV2, Some(copy)) => nyu::read(copy, &convert)?,
             (dataset, Some(copy)) => {
                 let mut objects = modelnet::read(copy, &convert)?;
                 for object in &mut objects {

@@ -1,6 +1,7 @@
 //! Tests on miniature datasets, as folders, as archives, and from a loopback server.
 
 mod download;
+mod nyu;
 mod orientations;
 mod reading;
 mod sydney;
