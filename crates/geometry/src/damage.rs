@@ -94,7 +94,7 @@ fn require(value: f32, range: RangeInclusive<f32>, requirement: &'static str) ->
 }
 
 /// Box and Muller's transform.
-fn gaussian(random: &mut impl Rng) -> f32 {
+pub(crate) fn gaussian(random: &mut impl Rng) -> f32 {
     let [level, angle]: [f32; 2] = random.random();
     (-2.0 * (1.0 - level).ln()).sqrt() * (TAU * angle).cos()
 }

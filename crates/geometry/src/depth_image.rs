@@ -1,12 +1,14 @@
 //! What a depth camera sees of a scene of meshes: a z-buffer over their triangles.
 
-use std::{f32::consts::TAU, ops::Range};
+use std::ops::Range;
 
 use nalgebra::Vector3;
-use rand::{Rng, SeedableRng};
+use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
-use crate::{Camera, Cloud, Mesh, Placement, Result, camera::require, placement::from_rows};
+use crate::{
+    Camera, Cloud, Mesh, Placement, Result, camera::require, damage::gaussian, placement::from_rows,
+};
 
 /// The nearest surface that each pixel's centre sees, among the meshes drawn so far.
 ///
@@ -125,9 +127,7 @@ impl DepthImage {
         require(sound, "the depth noise", "finite and not negative")?;
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         for depth in self.depths.iter_mut().filter(|depth| depth.is_finite()) {
-            let [share, turn]: [f32; 2] = random.random();
-            let normal = (-2.0 * (1.0 - share).ln()).sqrt() * (TAU * turn).cos();
-            let noisy = *depth + deviation * depth.powi(2) * normal;
+            let noisy = *depth + deviation * depth.powi(2) * gaussian(&mut random);
             *depth = if noisy > 0.0 { noisy } else { f32::INFINITY };
         }
         Ok(())

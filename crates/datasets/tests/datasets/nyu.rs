@@ -341,11 +341,21 @@ fn real_frames_have_a_level_floor_at_a_plausible_height() {
         let lowest = points[points.len() / 200][2];
         assert!((-1.8..-0.7).contains(&lowest), "{lowest}");
 
-        // Were the floor still tilted, its lowest 8 cm would be a strip under 0.5 m deep.
+        // Before levelling, these floors rise by 0.20 and 0.37 m in a metre.
         points.retain(|point| point[2] < lowest + 0.08);
         points.sort_by(|a, b| a[1].total_cmp(&b[1]));
-        let [near, far] = [1, 19].map(|part| points[points.len() * part / 20][1]);
-        eprintln!("FLOOR {lowest} {near} {far} {}", points.len());
-        assert!(near > 0.5 && far < 8.0 && far - near > 0.8, "{near} {far}");
+        let [near, far] = [0, 1].map(|half| {
+            let half = &mut points
+                .chunks(points.len().div_ceil(2))
+                .nth(half)
+                .unwrap()
+                .to_vec();
+            let ahead = half[half.len() / 2][1];
+            half.sort_by(|a, b| a[2].total_cmp(&b[2]));
+            [ahead, half[half.len() / 2][2]]
+        });
+        let slope = (far[1] - near[1]) / (far[0] - near[0]);
+        assert!(near[0] > 1.0 && far[0] < 4.0, "{near:?} {far:?}");
+        assert!(slope.abs() < 0.1, "{slope}");
     }
 }

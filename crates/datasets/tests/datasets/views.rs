@@ -68,7 +68,7 @@ fn a_view_depends_on_its_name_and_not_on_the_copy() {
 
 #[test]
 fn undoing_the_heading_gives_the_common_pose_standing_on_a_floor() {
-    let (mut quadrants, mut walls) = (BTreeSet::new(), 0);
+    let (mut quadrants, mut walls, mut floors) = (BTreeSet::new(), 0, 0);
     for view in views_of(SHELF, 15).unwrap() {
         let (points, heading) = (view.value.points(), view.heading.unwrap());
         assert!((100..=2048).contains(&points.len()));
@@ -79,18 +79,18 @@ fn undoing_the_heading_gives_the_common_pose_standing_on_a_floor() {
         assert!(quantile(points, 1, 0.0) > 0.7 && quantile(points, 1, 1.0) < 4.8);
         quadrants.insert((4.0 * heading / TAU) as usize);
 
-        let (floor, top) = (quantile(points, 2, 0.01), quantile(points, 2, 1.0));
-        assert!(
-            floor < -0.7 && (0.7..1.3).contains(&(top - floor)),
-            "{floor} {top}"
-        );
+        // Scaled, the shelf is 0.3 to 0.45 m below the top, and the floor 0.8 to 1.2 m.
+        let (bottom, top) = (quantile(points, 2, 0.0), quantile(points, 2, 1.0));
+        assert!(top - bottom < 1.3, "{}", view.name);
+        let level = quantile(points, 2, 0.1) - bottom < 0.05;
+        floors += usize::from(level && top - bottom > 0.75);
+
         let mut posed = transform(points, rotation_about_z(-heading));
-        let size = (top - floor) / 0.8;
-        posed.retain(|point| point[2] > floor + 0.4 * size);
+        posed.retain(|point| point[2] > top - 0.55);
         let shelf_end = quantile(&posed, 1, 1.0);
-        posed.retain(|point| point[2] > floor + 0.6 * size);
+        posed.retain(|point| point[2] > top - 0.2);
         if posed.len() > 50 {
-            // Above the shelf there is only the wall: thin along y, and never beyond the shelf.
+            // Above the shelf there is only the wall: thin along y.
             let (back, front) = (quantile(&posed, 1, 0.1), quantile(&posed, 1, 0.9));
             assert!(front - back < 0.08, "{}", view.name);
             // The camera is on the shelf's side of the wall where the wall's y is negative.
@@ -98,7 +98,10 @@ fn undoing_the_heading_gives_the_common_pose_standing_on_a_floor() {
             walls += usize::from(front < -0.3);
         }
     }
-    assert!(quadrants.len() == 4 && walls > 15, "{walls}");
+    assert!(
+        quadrants.len() == 4 && walls > 15 && floors > 30,
+        "{walls} {floors}"
+    );
 }
 
 #[test]
