@@ -28,6 +28,8 @@ pub enum Method {
     LShot,
     /// L-ESF + L-SHOT.
     Learned,
+    /// Ours: patches joined by pair features.
+    PatchGraph,
 }
 
 impl Method {

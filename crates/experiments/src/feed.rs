@@ -48,7 +48,7 @@ impl<'a> Feed<'a> {
             .collect();
         let inputs = samples.par_iter().map(|(object, view)| {
             let start = ThreadTime::now();
-            let input = self.settings.design.input(&object.prepared, view);
+            let input = self.input(object, view);
             Ok((input.with_context(|| object.name.clone())?, start.elapsed()))
         });
         let (inputs, times): (Vec<_>, Vec<_>) = inputs.collect::<Result<_>>()?;
@@ -65,6 +65,19 @@ impl<'a> Feed<'a> {
             }
         });
         Ok((batch, labels.collect()))
+    }
+
+    fn input(&self, object: &Labelled, view: &View) -> Result<Batch> {
+        let design = &self.settings.design;
+        let Some(wear) = &self.settings.sampling.wear else {
+            return Ok(design.input(&object.prepared, view)?);
+        };
+        let worn = wear.apply(
+            design,
+            &object.prepared,
+            &mut random_stream(view.seed, "wear", 0),
+        )?;
+        Ok(design.input(&worn, view)?)
     }
 
     /// An object is stretched and mirrored as it is stored, and then turned.

@@ -26,3 +26,4 @@ pub mod settings;
 pub mod tables;
 pub mod train;
 pub mod trials;
+pub mod wear;

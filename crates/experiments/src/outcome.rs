@@ -42,10 +42,21 @@ impl Outcome {
             draws: plan.settings.scoring.draws.unwrap_or(1),
             measure: Measure::of(plan.cell.dataset),
         };
-        let mut metrics = exam.score(Change::Rotate(Rotate::None))?;
-        if !matches!(plan.settings.design, Design::Voxel(_)) {
-            let rotated = exam.score(Change::Rotate(Rotate::So3))?;
-            metrics.secondary.insert("rotated".into(), rotated.value);
+        let rotate = plan.settings.scoring.rotate.unwrap_or(Rotate::None);
+        let mut metrics = exam.score(Change::Rotate(rotate))?;
+        match &plan.settings.design {
+            Design::Sets(_) | Design::Classical(_) => {
+                let rotated = exam.score(Change::Rotate(Rotate::So3))?;
+                metrics.secondary.insert("rotated".into(), rotated.value);
+            }
+            Design::Graph(net) if !net.upright => {
+                let once = Exam { draws: 1, ..exam };
+                let before = once.score(Change::Rotate(Rotate::None))?.votes;
+                let pairs = before.into_iter().zip(once.score(Change::Move)?.votes);
+                let same = mean(pairs.map(|(before, after)| f64::from(before.0 == after.0)));
+                metrics.secondary.insert("unchanged".into(), 100.0 * same);
+            }
+            _ => {}
         }
         let votes = objects.held_out.iter().zip(&metrics.votes);
         let wrong = votes.filter(|(object, vote)| object.class != vote.0);

@@ -2,13 +2,15 @@
 
 use clap::ValueEnum;
 use gestalt3d_datasets::Dataset;
-use gestalt3d_models::{ClassicalNet, Design, SetNet, VoxelNet};
+use gestalt3d_models::{ClassicalNet, Design, GraphNet, SetNet, VoxelNet};
 use gestalt3d_networks::{Precision, Training};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     cell::{Cell, Method},
+    score::Rotate,
     settings::{HeldOut, Sampling, Scoring, Settings},
+    wear::Wear,
 };
 
 /// A budget. It fixes the samples seen, not the minutes, so that a run repeats.
@@ -34,6 +36,7 @@ impl Profile {
         let mut settings = match method {
             Method::LEsf | Method::LShot | Method::Learned => self.set_settings(method),
             Method::Shot | Method::Esf | Method::ShotEsf => self.classical_settings(method),
+            Method::PatchGraph => self.graph_settings(dataset),
             _ => self.voxel_settings(dataset, method),
         };
         let most = match dataset {
@@ -85,10 +88,12 @@ impl Profile {
                 shift: Some(2),
                 training_patches: None,
                 training_triangles: None,
+                wear: None,
             },
             scoring: Scoring {
                 split: HeldOut::Test,
                 draws: None,
+                rotate: None,
             },
         }
     }
@@ -139,6 +144,45 @@ impl Profile {
         self.descriptor_settings(Design::Classical(net), patches, triangles)
     }
 
+    /// Scans are upright and in metres. CAD models are neither, as far as the network knows.
+    fn graph_settings(self, dataset: Dataset) -> Settings {
+        let mut net = GraphNet::any_pose();
+        net.upright = matches!(
+            dataset,
+            Dataset::Sydney | Dataset::NyuV2 | Dataset::ModelNet10Views
+        );
+        let rotate = if net.upright {
+            Rotate::None
+        } else {
+            Rotate::So3
+        };
+        Settings {
+            training: Training {
+                label_smoothing: 0.2,
+                muon: Some(true),
+                ..training(self.pick(48_000, 640_000, 3_000_000), 3e-3)
+            },
+            sampling: Sampling {
+                balance: 0.0,
+                stretch: if net.upright { 0.1 } else { 0.25 },
+                mirror: false,
+                shift: None,
+                training_patches: None,
+                training_triangles: None,
+                wear: Some(Wear {
+                    thinned: 0.7,
+                    ..Wear::default()
+                }),
+            },
+            scoring: Scoring {
+                split: HeldOut::Test,
+                draws: Some(self.pick(2, 5, 5)),
+                rotate: Some(rotate),
+            },
+            design: Design::Graph(net),
+        }
+    }
+
     /// The learned descriptors and the classical ones share a budget, augmentation and scoring.
     fn descriptor_settings(
         self,
@@ -154,6 +198,7 @@ impl Profile {
                 shift: None,
                 training_patches,
                 training_triangles,
+                wear: None,
             },
             design,
             training: training(
@@ -163,6 +208,7 @@ impl Profile {
             scoring: Scoring {
                 split: HeldOut::Test,
                 draws: Some(self.pick(2, 5, 5)),
+                rotate: None,
             },
         }
     }
@@ -177,6 +223,7 @@ fn training(samples: u64, learning_rate: f64) -> Training {
         weight_decay: 0.05,
         label_smoothing: 0.1,
         gamma: None,
+        muon: None,
         precision: Precision::Auto,
     }
 }

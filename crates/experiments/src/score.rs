@@ -5,11 +5,12 @@ use std::{borrow::Cow, f32::consts::TAU};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use gestalt3d_datasets::Progress;
-use gestalt3d_geometry::{Cloud, Damage, random_rotation, rotation_about_z, transform};
+use gestalt3d_geometry::{Cloud, Damage, Point, random_rotation, rotation_about_z, transform};
 use gestalt3d_models::{Batch, Design, Prepared, View, random_stream};
 use gestalt3d_networks::{Network, Probabilities};
 use rand::Rng;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     metrics::{Measure, Metrics},
@@ -19,7 +20,8 @@ use crate::{
 const BATCH: usize = 8;
 
 /// A random turn that each object is given before the network's pipeline sees it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Rotate {
     /// As stored
     None,
@@ -35,6 +37,8 @@ pub enum Rotate {
 pub enum Change {
     /// A random turn, or none.
     Rotate(Rotate),
+    /// To any pose, up to a million radii away, in a unit up to a thousand times larger or smaller.
+    Move,
     /// One kind of damage.
     Damage(Damage),
 }
@@ -118,6 +122,13 @@ fn inputs(
         Change::Rotate(Rotate::None) => None,
         Change::Rotate(Rotate::Z) => Some(turned(rotation_about_z(random.random_range(0.0..TAU)))?),
         Change::Rotate(Rotate::So3) => Some(turned(random_rotation(random.random()))?),
+        Change::Move => {
+            let unit = 1000_f64.powf(random.random_range(-1.0..1.0));
+            let place = random.random::<[f64; 3]>().map(|x| 1e6 * (2.0 * x - 1.0));
+            let points = transform(&object.points, random_rotation(random.random()));
+            let moved = |point: &Point| [0, 1, 2].map(|i| unit * (place[i] + f64::from(point[i])));
+            Some(Cloud::new(&Vec::from_iter(points.iter().map(moved)))?)
+        }
         Change::Damage(damage) => Some(damage.apply(&object.cloud()?, random.random())?),
     };
     let object = match changed {

@@ -8,6 +8,8 @@ use gestalt3d_networks::Training;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::{score::Rotate, wear::Wear};
+
 /// A mistake on the command line. The exit status is 2.
 #[derive(Debug)]
 pub struct UsageError(pub String);
@@ -52,6 +54,9 @@ pub struct Sampling {
     /// ESF's triangles for a training sample.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub training_triangles: Option<usize>,
+    /// How often a training sample is damaged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wear: Option<Wear>,
 }
 
 /// How a trained network is scored.
@@ -62,6 +67,9 @@ pub struct Scoring {
     /// Random draws of pairs and patches to average over.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub draws: Option<usize>,
+    /// The random turn that each object is given for the table's figure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rotate: Option<Rotate>,
 }
 
 /// The objects that a run does not train on, and is scored on.
@@ -128,6 +136,11 @@ impl Settings {
             self.sampling.training_patches.unwrap_or(1),
             1..=1024,
         )?;
+        self.sampling
+            .wear
+            .as_ref()
+            .map(Wear::validate)
+            .transpose()?;
         let triangles = self.sampling.training_triangles.unwrap_or(1);
         require_within("training_triangles", triangles, 1..=1_000_000)?;
         Ok(require_within(

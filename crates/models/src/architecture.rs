@@ -104,6 +104,7 @@ impl Architecture {
             Design::Voxel(net) => net.encode(ops, batch),
             Design::Sets(net) => net.encode(ops, batch),
             Design::Classical(net) => net.encode(ops, batch),
+            Design::Graph(net) => net.encode(ops, batch),
         }
     }
 
@@ -113,6 +114,7 @@ impl Architecture {
             Design::Voxel(net) => net.hidden(ops, encoding),
             Design::Sets(net) => net.hidden(ops, encoding),
             Design::Classical(net) => net.hidden(ops, encoding),
+            Design::Graph(net) => net.hidden(ops, encoding),
         };
         let outputs: usize = self.orientations.iter().sum();
         Scores {

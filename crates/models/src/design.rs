@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{ClassicalNet, Result, SetNet, VoxelNet, require_within};
+use crate::{ClassicalNet, GraphNet, Result, SetNet, VoxelNet, require_within};
 
 /// A family of network with its input settings and layer sizes: all of a model but its classes and
 /// weights.
@@ -14,6 +14,8 @@ pub enum Design {
     Sets(SetNet),
     /// SHOT, ESF, and both joined.
     Classical(ClassicalNet),
+    /// patch-graph.
+    Graph(GraphNet),
 }
 
 impl Design {
@@ -24,6 +26,7 @@ impl Design {
             Self::Voxel(net) => net.validate(),
             Self::Sets(net) => net.validate(),
             Self::Classical(net) => net.validate(),
+            Self::Graph(net) => net.validate(),
         }
     }
 
@@ -33,15 +36,16 @@ impl Design {
             Self::Voxel(net) => net.points,
             Self::Sets(net) => net.points,
             Self::Classical(net) => net.points,
+            Self::Graph(net) => net.points,
         }
     }
 
-    /// The neighbours behind a normal, where the input needs normals.
+    /// The neighbours behind a normal, where a prepared object has normals.
     ///
     /// With [`Self::points`], this is all that [`Self::prepare`] depends on.
     pub fn neighbors(&self) -> Option<usize> {
         match self {
-            Self::Voxel(_) => None,
+            Self::Voxel(_) | Self::Graph(_) => None,
             Self::Sets(net) => Some(net.neighbors),
             Self::Classical(net) => Some(net.neighbors),
         }

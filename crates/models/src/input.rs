@@ -3,7 +3,7 @@
 use gestalt3d_descriptors::{ESF_LEN, SHOT_LEN};
 use gestalt3d_geometry::Point;
 
-use crate::{Design, Prepared, Result, set_net::PAIR_FEATURES};
+use crate::{Design, Graph, Prepared, Result, set_net::PAIR_FEATURES};
 
 /// One look at a prepared object. The default shows it as it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +50,8 @@ pub struct Batch {
     pub esf: Vec<[f32; ESF_LEN]>,
     /// The same number of scaled SHOT rows for each object.
     pub shot: Vec<[f32; SHOT_LEN]>,
+    /// One patch graph an object.
+    pub graphs: Vec<Graph>,
 }
 
 impl Batch {
@@ -72,6 +74,7 @@ impl FromIterator<Batch> for Batch {
             batch.patches.extend(part.patches);
             batch.esf.extend(part.esf);
             batch.shot.extend(part.shot);
+            batch.graphs.extend(part.graphs);
         }
         batch
     }
@@ -84,6 +87,7 @@ impl Design {
             Self::Voxel(net) => net.input(object, view),
             Self::Sets(net) => net.input(object, view),
             Self::Classical(net) => net.input(object, view),
+            Self::Graph(net) => net.input(object, view),
         }
     }
 }

@@ -1,3 +1,5 @@
+use crate::{Batch, Level};
+
 /// The maximum over each set's members, and the members that decided it.
 pub struct Pooled<T> {
     /// `[sets, channels]`.
@@ -57,6 +59,24 @@ pub trait Ops: Sized {
 
     /// The maximum over the members of `[sets, members, channels]`, and its indices.
     fn max(&mut self, x: &Self::Tensor) -> (Self::Tensor, Self::Tensor);
+
+    /// The mean over the members of `[sets, members, channels]`.
+    fn mean(&mut self, x: &Self::Tensor) -> Self::Tensor;
+
+    /// Passes messages along the edges of one `level` of the batch's graphs.
+    ///
+    /// An edge's features become a hidden vector by `name.edge.weight`, `name.edge.bias` and a ReLU.
+    /// Its message is `name.shift.weight` times that. Past level 0, the message also has its source's
+    /// row of `nodes` (`[batch, nodes before, channels]`) times a gate, which is `name.gate.weight`
+    /// times the hidden vector plus `name.gate.bias`. The result has each node's greatest message in
+    /// each channel and, past level 0, its own row after that.
+    fn link(
+        &mut self,
+        name: &str,
+        batch: &Batch,
+        level: Level,
+        nodes: Option<&Self::Tensor>,
+    ) -> Self::Tensor;
 
     /// Subtracts `name.share` (`[channels]`) times its set's `maximum` from every member.
     fn subtract_share(

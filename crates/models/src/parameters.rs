@@ -1,6 +1,6 @@
 //! Finds an architecture's parameters, and the size of a pass, by running it on shapes alone.
 
-use crate::Ops;
+use crate::{Batch, EDGE_FEATURES, EDGE_WIDTH, Level, Ops};
 
 /// What a parameter does, which settles how it starts and whether it is trained.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,6 +144,40 @@ impl Ops for Tracer {
 
     fn max(&mut self, x: &Vec<usize>) -> (Vec<usize>, Vec<usize>) {
         (vec![x[0], x[2]], vec![x[0], x[2]])
+    }
+
+    fn mean(&mut self, x: &Vec<usize>) -> Vec<usize> {
+        vec![x[0], x[2]]
+    }
+
+    fn link(
+        &mut self,
+        name: &str,
+        batch: &Batch,
+        level: Level,
+        nodes: Option<&Vec<usize>>,
+    ) -> Vec<usize> {
+        self.misfit |=
+            batch.graphs.len() != batch.size || !batch.graphs.iter().all(|graph| graph.fits(level));
+        self.note_weight(&format!("{name}.edge"), &[EDGE_WIDTH, EDGE_FEATURES], true);
+        self.note(
+            name,
+            "shift.weight",
+            &[level.channels, EDGE_WIDTH],
+            Role::Weight,
+        );
+        if nodes.is_some() {
+            self.note(
+                name,
+                "gate.weight",
+                &[level.channels, EDGE_WIDTH],
+                Role::Weight,
+            );
+            self.note(name, "gate.bias", &[level.channels], Role::Gain);
+        }
+        self.output(vec![batch.size, level.nodes, level.links, level.channels]);
+        let own = nodes.map_or(0, |nodes| channels(nodes));
+        vec![batch.size, level.nodes, level.channels + own]
     }
 
     fn subtract_share(&mut self, name: &str, x: &Vec<usize>, _: &Vec<usize>) -> Vec<usize> {

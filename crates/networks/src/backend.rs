@@ -1,11 +1,12 @@
 //! The architectures' tensor operations on libtorch.
 
-use gestalt3d_models::{Ops, Pooled};
+use gestalt3d_models::{Batch, Level, Ops, Pooled};
 use tch::{Kind, Tensor};
 
 use crate::{
     Device,
     dropout::Masks,
+    link::{self, Cut},
     weights::{self, Tensors, dimensions},
     winners,
 };
@@ -27,9 +28,29 @@ pub(crate) struct Backend<'a> {
     pub kind: Kind,
     /// In training, the dropout masks and the step's number.
     pub training: Option<(&'a mut Masks, u64)>,
+    /// Whether links run in our own kernel, which needs the CPU.
+    pub kernels: bool,
+    /// The calls of that kernel so far.
+    pub cuts: Vec<Cut>,
 }
 
-impl Backend<'_> {
+impl<'a> Backend<'a> {
+    pub fn new(
+        weights: &'a Tensors,
+        device: Device,
+        kind: Kind,
+        training: Option<(&'a mut Masks, u64)>,
+    ) -> Self {
+        Self {
+            weights,
+            device,
+            kind,
+            training,
+            kernels: device == Device::CPU,
+            cuts: Vec::new(),
+        }
+    }
+
     fn master(&self, layer: &str, part: &str) -> &Tensor {
         &self.weights[&format!("{layer}.{part}")]
     }
@@ -145,6 +166,22 @@ impl Ops for Backend<'_> {
         (flat(values), flat(indices))
     }
 
+    fn mean(&mut self, x: &Tensor) -> Tensor {
+        x.mean_dim(1, false, None)
+    }
+
+    fn link(&mut self, name: &str, batch: &Batch, level: Level, nodes: Option<&Tensor>) -> Tensor {
+        if !self.kernels {
+            return link::composed(|part| self.cast(name, part), batch, level, nodes);
+        }
+        let cut = Cut::forward(self.weights, name, batch, level, nodes, self.kind);
+        let output = cut
+            .output
+            .set_requires_grad(self.master(name, "edge.weight").requires_grad());
+        self.cuts.push(cut);
+        output
+    }
+
     fn subtract_share(&mut self, name: &str, x: &Tensor, maximum: &Tensor) -> Tensor {
         // Adding spares the backward pass a negation of the whole gradient.
         x + (maximum * self.cast(name, "share").neg()).unsqueeze(1)
@@ -172,7 +209,7 @@ impl Ops for Backend<'_> {
 
 #[cfg(test)]
 mod tests {
-    use gestalt3d_models::{Architecture, Batch, Design, SetNet, random_stream};
+    use gestalt3d_models::{Architecture, Design, SetNet, random_stream};
     use rand::Rng;
 
     use super::*;
@@ -215,12 +252,7 @@ mod tests {
                 .flat_map(|set| set.repeat(copies))
                 .collect();
             let training = Some((&mut Masks::new(0), 0));
-            let mut backend = Backend {
-                weights: &weights,
-                device: Device::CPU,
-                kind: Kind::Float,
-                training,
-            };
+            let mut backend = Backend::new(&weights, Device::CPU, Kind::Float, training);
             let pooled = architecture(copies * members).encode(
                 &mut backend,
                 &Batch {

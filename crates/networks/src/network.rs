@@ -66,12 +66,7 @@ impl Network {
     }
 
     fn backend(&self) -> Backend<'_> {
-        Backend {
-            weights: &self.weights,
-            device: self.device,
-            kind: Kind::Float,
-            training: None,
-        }
+        Backend::new(&self.weights, self.device, Kind::Float, None)
     }
 }
 

@@ -9,7 +9,9 @@ use crate::{
     adamw::AdamW,
     backend::Backend,
     dropout::Masks,
+    link,
     loss::loss,
+    muon,
     weights::{self, Tensors, to_array, to_tensors},
 };
 
@@ -37,6 +39,9 @@ pub struct Training {
     /// The orientation loss's share of the loss. `None` for a network without orientation outputs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gamma: Option<f64>,
+    /// Whether the matrices between the input and the scores take Muon's steps in place of AdamW's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub muon: Option<bool>,
     /// The activations' number format.
     pub precision: Precision,
 }
@@ -171,12 +176,9 @@ impl Trainer {
                 format!("it needs two objects or more, each with a class under {classes}");
             return Err(Error::Batch(problem));
         }
-        let mut backend = Backend {
-            weights: &self.weights,
-            device: self.device,
-            kind: self.training.precision.kind(self.device),
-            training: Some((&mut self.masks, self.steps_done)),
-        };
+        let kind = self.training.precision.kind(self.device);
+        let training = Some((&mut self.masks, self.steps_done));
+        let mut backend = Backend::new(&self.weights, self.device, kind, training);
         let scores = self.architecture.forward(&mut backend, batch);
         let gamma = self.training.gamma.unwrap_or(0.0);
         let value = loss(
@@ -187,17 +189,20 @@ impl Trainer {
             self.training.label_smoothing,
         );
 
-        let trained: Vec<_> = self
-            .optimised
-            .iter()
-            .map(|(_, optimiser)| &optimiser.value)
-            .collect();
-        let gradients = Tensor::f_run_backward(&[&value], &trained, false, false)?;
+        let trained = self.optimised.iter();
+        let trained =
+            Vec::from_iter(trained.map(|(name, optimiser)| (name.as_str(), &optimiser.value)));
+        let gradients = link::gradients(&value, &trained, &backend.cuts, batch)?;
         let rate = self.training.rate(self.steps_done);
         self.steps_done += 1;
         tch::no_grad(|| {
-            for ((_, optimiser), gradient) in self.optimised.iter_mut().zip(&gradients) {
-                optimiser.update(gradient, rate, self.steps_done);
+            for ((name, optimiser), gradient) in self.optimised.iter_mut().zip(&gradients) {
+                let scores = name.starts_with("classes") || name.starts_with("orientations");
+                if self.training.muon == Some(true) && gradient.dim() > 1 && !scores {
+                    muon::update(optimiser, gradient, rate, kind);
+                } else {
+                    optimiser.update(gradient, rate, self.steps_done);
+                }
             }
         });
         Ok(Loss {

@@ -1,6 +1,6 @@
 //! The tensor operations as plain loops, for inference.
 
-use gestalt3d_models::{Array, Arrays, Ops};
+use gestalt3d_models::{Array, Arrays, Batch, EDGE_FEATURES, EDGE_WIDTH, Level, Ops};
 
 pub struct Plain<'a>(pub &'a Arrays);
 
@@ -156,6 +156,54 @@ impl Ops for Plain<'_> {
             build(&shape, |i| winner(i).0),
             build(&shape, |i| winner(i).1 as f32),
         )
+    }
+
+    fn mean(&mut self, x: &Array) -> Array {
+        build(&[x.shape[0], x.shape[2]], |i| {
+            (0..x.shape[1])
+                .map(|member| at(x, &[i[0], member, i[1]]))
+                .sum::<f32>()
+                / x.shape[1] as f32
+        })
+    }
+
+    fn link(&mut self, name: &str, batch: &Batch, level: Level, nodes: Option<&Array>) -> Array {
+        let Level {
+            links, channels, ..
+        } = level;
+        let features = Vec::from_iter(
+            batch
+                .graphs
+                .iter()
+                .flat_map(|graph| graph.edge_features(level)),
+        );
+        let features = self.floats(
+            features.as_flattened(),
+            &[batch.size, level.nodes * links, EDGE_FEATURES],
+        );
+        let hidden = self.linear(&format!("{name}.edge"), &features, EDGE_WIDTH, true);
+        let hidden = self.rectify(hidden, 0.0);
+        let shift = self.linear(&format!("{name}.shift"), &hidden, channels, false);
+        let gated = nodes.map(|nodes| {
+            (
+                nodes,
+                self.linear(&format!("{name}.gate"), &hidden, channels, true),
+            )
+        });
+        let message = |object: usize, edge: usize, channel: usize| {
+            let source = usize::from(batch.graphs[object].sources(level.index)[edge]);
+            let near = |(nodes, gate): &(&Array, Array)| {
+                at(nodes, &[object, source, channel]) * at(gate, &[object, edge, channel])
+            };
+            at(&shift, &[object, edge, channel]) + gated.as_ref().map_or(0.0, near)
+        };
+        let outputs = channels + nodes.map_or(0, |_| channels);
+        build(&[batch.size, level.nodes, outputs], |i| match nodes {
+            Some(nodes) if i[2] >= channels => at(nodes, &[i[0], i[1], i[2] - channels]),
+            _ => (0..links)
+                .map(|link| message(i[0], i[1] * links + link, i[2]))
+                .fold(f32::MIN, f32::max),
+        })
     }
 
     fn subtract_share(&mut self, name: &str, x: &Array, maximum: &Array) -> Array {

@@ -1,0 +1,132 @@
+//! From an object's points to its graph.
+
+use gestalt3d_geometry::{Facing, Point, estimate_normals, to_unit_sphere};
+use rand::Rng;
+
+use super::{GraphNet, Level, axes::to_principal_axes, nearest::Candidates};
+use crate::{
+    Batch, Prepared, Result, View,
+    prepared::{scale, zero_undefined},
+    random_stream,
+};
+
+/// Patch centres are chosen among this many random points for each, which few outliers get into.
+const CANDIDATES_A_PATCH: usize = 4;
+
+/// Each point moves along its radius by up to this share. That turns with the object, and settles
+/// the ties of gridded clouds, which rounding would settle differently at each pose.
+const TIE_BREAK: f32 = 2e-3;
+
+/// A normal's sign is fully trusted where its tangent plane passes this far from the centroid.
+const CLEAR_SIDE: f32 = 0.1;
+
+/// A point in the object's principal axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Vertex {
+    pub place: Point,
+    /// Of unit length and facing away from the centroid, or 0.
+    pub normal: Point,
+    /// From 0 for a normal that could as well face the other way, to 1.
+    pub certainty: f32,
+    pub intensity: f32,
+}
+
+/// The edges into one level's nodes.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Edges {
+    /// Each node's sources: points at level 0, and else nodes of the level before.
+    pub sources: Vec<u16>,
+    pub nodes: usize,
+    /// Brings an edge's usual length near 1.
+    pub gain: f32,
+}
+
+/// One object as a patch graph sees it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Graph {
+    pub(super) points: Vec<Vertex>,
+    /// The patches' centres, in farthest-point order.
+    pub(super) nodes: Vec<Vertex>,
+    pub(super) levels: Vec<Edges>,
+    /// How far each principal axis's direction is trusted.
+    pub(super) certainty: [f32; 3],
+    /// Two standardised numbers for the whole: proportions or, upright, size and height.
+    pub(super) whole: [f32; 2],
+    pub(super) angles: bool,
+    pub(super) axes: bool,
+}
+
+impl Graph {
+    /// The source of each edge of `level`, node after node. Empty where there is no such level.
+    pub fn sources(&self, level: usize) -> &[u16] {
+        self.levels.get(level).map_or(&[], |edges| &edges.sources)
+    }
+
+    /// Whether the graph was made for a network with this `level`.
+    pub(crate) fn fits(&self, level: Level) -> bool {
+        let edges = self.sources(level.index).len();
+        edges == level.nodes * level.links && self.levels[level.index].nodes == level.nodes
+    }
+}
+
+impl GraphNet {
+    pub(crate) fn input(&self, object: &Prepared, view: &View) -> Result<Batch> {
+        let mut random = random_stream(view.seed, "graph", 0);
+        let run = object.random_run(self.patch_cloud, &mut random);
+        let mut points = object.points[run.clone()].to_vec();
+        for point in &mut points {
+            let nudge = 1.0 + TIE_BREAK * (random.random::<f32>() - 0.5);
+            *point = scale(scale(*point, view.stretch), [nudge; 3]);
+        }
+        let radius = object.radius * to_unit_sphere(&mut points)?.radius;
+        let axes = to_principal_axes(&mut points, self.upright);
+        let mut normals = estimate_normals(&points, self.neighbors, Facing::AwayFrom([0.0; 3]))?;
+        zero_undefined(&mut normals);
+
+        let intensity = object.intensity.get(run).filter(|_| self.upright);
+        let vertex = |i: usize| {
+            let (place, normal) = (points[i], normals[i]);
+            Vertex {
+                place,
+                normal,
+                certainty: (scale(place, normal).iter().sum::<f32>() / CLEAR_SIDE).min(1.0),
+                intensity: intensity.map_or(0.0, |values| values[i].max(0.0).min(1.0)),
+            }
+        };
+        let pool = points.len().min(CANDIDATES_A_PATCH * self.nodes[0]);
+        let centers = Candidates::new(&points[..pool]).farthest(self.nodes[0]);
+        let places = Vec::from_iter(centers.iter().map(|&i| points[i]));
+        let levels = self.levels().map(|level| {
+            let sources = match level.index.checked_sub(1) {
+                None => &points[..],
+                Some(before) => &places[..self.nodes[before].min(points.len())],
+            };
+            let spread = (sources.len() as f32 / level.links as f32).max(1.0).sqrt();
+            Edges {
+                sources: Candidates::new(sources).nearest(&places[..level.nodes], level.links),
+                nodes: level.nodes,
+                gain: spread / 1.2,
+            }
+        });
+
+        let size = radius * axes.size;
+        let whole = match (self.upright, self.axes) {
+            (true, _) => [size.ln(), (size * axes.spreads[2] + 0.03).ln() + 0.7],
+            (false, true) => [8.0 * (axes.spreads[1] - 0.5), 8.0 * (axes.spreads[2] - 0.3)],
+            (false, false) => [0.0; 2],
+        };
+        let graph = Graph {
+            points: (0..points.len()).map(vertex).collect(),
+            nodes: centers.iter().map(|&i| vertex(i)).collect(),
+            levels: levels.collect(),
+            certainty: axes.certainty,
+            whole,
+            angles: self.angles,
+            axes: self.axes,
+        };
+        Ok(Batch {
+            graphs: vec![graph],
+            ..Batch::of_one()
+        })
+    }
+}
