@@ -31,23 +31,32 @@ impl Search {
     }
 
     /// Finds a copy named like the dataset or its official archive, in any letter case: an unpacked
-    /// folder or else an archive. Without one, downloads the official archive.
-    pub fn find(&self, dataset: Dataset) -> Result<Source> {
-        let source = |location| Source { dataset, location };
-        let Some(official) = dataset.url() else {
+    /// folder or else an archive. Downloads nothing.
+    pub fn find_local(&self, dataset: Dataset) -> Result<Option<Source>> {
+        let source = |location| Some(Source { dataset, location });
+        if dataset.url().is_none() {
             return Ok(source(None));
-        };
+        }
         if let Some(data) = &self.data {
             if let Some(location) = find_in(data, dataset)? {
                 return Ok(source(Some(location)));
             }
             eprintln!("{} holds no {}", data.display(), dataset.name());
         }
-        fs::create_dir_all(&self.home).map_err(Error::io(&self.home))?;
-        if let Some(location) = find_in(&self.home, dataset)? {
-            return Ok(source(Some(location)));
+        if !self.home.exists() {
+            return Ok(None);
         }
+        Ok(find_in(&self.home, dataset)?.and_then(|location| source(Some(location))))
+    }
 
+    /// Finds a copy as [`Self::find_local`] does or, without one, downloads the official archive.
+    pub fn find(&self, dataset: Dataset) -> Result<Source> {
+        let source = |location| Source { dataset, location };
+        let official = match (self.find_local(dataset)?, dataset.url()) {
+            (None, Some(official)) => official,
+            (found, _) => return Ok(found.unwrap_or(source(None))),
+        };
+        fs::create_dir_all(&self.home).map_err(Error::io(&self.home))?;
         let name = official.rsplit('/').next().unwrap_or(official);
         let mirrored = |mirror: &String| format!("{}/{name}", mirror.trim_end_matches('/'));
         let url = self.mirror.as_ref().map_or(official.to_owned(), mirrored);

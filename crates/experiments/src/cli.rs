@@ -12,7 +12,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 use gestalt3d_datasets::{Dataset, Search};
 use gestalt3d_networks::{Device, DeviceChoice, tune_process};
 
-use crate::{cell::parse_dataset, eval::Eval, own::Train, project::Project, run::Run, tables};
+use crate::{cell::parse_dataset, eval::Eval, own::Train, project::Project, report::Report, run::Run, tables};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,7 +57,11 @@ enum Command {
         #[arg(value_parser = parse_dataset)]
         dataset: Dataset,
     },
-    /// Rewrite docs/results.md from the recorded result files
+    /// Print some or all of the tables, as text, Markdown, CSV or LaTeX
+    Tables(tables::Export),
+    /// Write all the results as one self-contained web page
+    Report(Report),
+    /// Rewrite docs/results.md and its figures from the recorded result files
     Docs,
 }
 
@@ -112,6 +116,8 @@ impl Cli {
             Some(Command::Run(run)) => run.execute(&context, out)?,
             Some(Command::Eval(eval)) => eval.execute(&context, out)?,
             Some(Command::Train(train)) => train.execute(&context, out)?,
+            Some(Command::Tables(export)) => export.execute(&context.project, out)?,
+            Some(Command::Report(report)) => report.execute(&context, out)?,
             Some(Command::Docs) => tables::write_page(&context.project)?,
             Some(Command::Fetch { dataset }) => match context.search.find(dataset)?.path() {
                 Some(path) => writeln!(out, "{}", path.display())?,

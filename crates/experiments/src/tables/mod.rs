@@ -1,16 +1,23 @@
 //! The papers' tables with our results beside them, for the terminal and for the docs.
 
+mod claims;
+pub(crate) mod estimate;
+mod exhibits;
+mod export;
 mod page;
-pub mod papers;
-pub mod table;
-mod terminal;
+pub(crate) mod papers;
+pub(crate) mod results;
+pub(crate) mod sections;
+mod spreadsheet;
+pub(crate) mod table;
 
 use std::collections::BTreeMap;
 
-pub use page::{page, write_page};
-pub use terminal::for_terminal;
+pub use export::{Export, for_terminal};
+pub use page::{generated, write_page};
 
-use crate::{record::Record, settings::HeldOut};
+use crate::{profile::Profile, record::Record};
+use results::{label, name, scored_on};
 
 /// The names of the tables.
 pub fn names() -> Vec<&'static str> {
@@ -30,37 +37,15 @@ pub fn published(run: &str) -> Option<f64> {
         .find_map(|row| row.paper)
 }
 
-/// Whether `record` is a result of `run` itself, and not of changes to it.
-fn fills(record: &Record, run: &str) -> bool {
-    let plain = record.variant.is_some() || record.changes.is_empty();
-    plain && format!("{}/{}", record.dataset, record.stem()) == run
-}
-
-/// Each row of `table` that has a run, with its published figure as text.
-fn cells(table: &table::Table) -> impl Iterator<Item = (&'static str, String)> {
-    let figure = |paper| format!("{paper:.1}");
-    table
-        .rows()
-        .filter_map(move |row| Some((row.run?, row.paper.map(figure).unwrap_or_default())))
-}
-
-/// A run's name, with what sets it apart from a table's cell.
-fn label(record: &Record) -> String {
-    let name = format!("{}/{}", record.dataset, record.stem());
-    if record.changes.is_empty() {
-        name
-    } else {
-        format!("{name} ({})", record.changes.join(" "))
+/// Whether `record` stopped training too early to stand for its method.
+fn is_short(record: &Record) -> bool {
+    let mut rows = papers::TABLES.iter().flat_map(table::Table::rows);
+    let run = name(record);
+    match record.profile {
+        Profile::Quick => true,
+        Profile::Cpu => rows.any(|row| row.short && row.run == Some(&run)),
+        Profile::Paper => false,
     }
-}
-
-fn scored_on(record: &Record) -> String {
-    let split = if record.split == HeldOut::Test {
-        "test"
-    } else {
-        "validation"
-    };
-    format!("{} {split} objects", record.data.scored)
 }
 
 /// Secondary scores on one line.
@@ -85,14 +70,4 @@ pub fn summary(record: &Record) -> String {
         "{name}: {:.2}% on {objects} ({}){paper}\n  {others}",
         record.value, record.metric
     )
-}
-
-/// Rows as a Markdown table, padded so that it also reads well as text.
-fn grid(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let mut table = comfy_table::Table::new();
-    table
-        .load_preset(comfy_table::presets::ASCII_MARKDOWN)
-        .set_header(header)
-        .add_rows(rows);
-    table.to_string()
 }

@@ -17,7 +17,7 @@ pub const TABLES: &[Table] = &[
     ROBUSTNESS,
 ];
 
-/// What to say under a table that shows a result from one of these copies of the data.
+/// What to say where a result from one of these copies of the data stands beside a published figure.
 pub const COPIES: &[(&str, &str)] = &[
     (
         "modelnet10.tar.xz",
@@ -30,32 +30,37 @@ pub const COPIES: &[(&str, &str)] = &[
 ];
 
 const GPU: &str = "waits for a GPU";
-const NO_NYUV2: &str = "needs SUN RGB-D's files, which we do not have";
-const NO_ALIGNED_SET: &str = "needs the authors' aligned set, which we do not have";
+const NO_NYUV2: &str = "we lack SUN RGB-D's files";
+const NO_ALIGNED_SET: &str = "we lack the authors' aligned set";
 
 const DENSITY: Curve = Curve {
     key: "density",
     axis: "Points kept",
+    unit: " points",
     doubling: true,
 };
 const OCCLUSION: Curve = Curve {
     key: "occlusion",
     axis: "Points removed (%)",
+    unit: "%",
     doubling: false,
 };
 const NOISE: Curve = Curve {
     key: "noise",
     axis: "Noise: σ (% of the diameter)",
+    unit: "%",
     doubling: false,
 };
 const ROTATION: Curve = Curve {
     key: "rotation",
     axis: "Turn about a random axis (degrees)",
+    unit: " degrees",
     doubling: false,
 };
 const VOTES: Curve = Curve {
     key: "votes",
     axis: "Rotations voted over",
+    unit: " rotations",
     doubling: false,
 };
 
@@ -357,7 +362,8 @@ const DESCRIPTORS: &[&str] = &[CLASSICAL[0], CLASSICAL[1], CLASSICAL[2], LEARNED
 const ROBUSTNESS: Table = Table {
     name: "robustness",
     title: "L-ESF + L-SHOT, figures 2 to 4, and rotation",
-    about: "Accuracy on ModelNet10's test objects after damage, for networks trained on clean objects only. The \
+    about: "Accuracy on ModelNet10's test objects after damage, for networks trained on clean objects only, from one \
+        draw a level. The \
         paper draws its curves without numbers, and has none for rotation.",
     parts: &[],
     exhibits: &[

@@ -106,6 +106,8 @@ pub struct Curve {
     pub key: &'static str,
     /// What its levels measure.
     pub axis: &'static str,
+    /// What follows a level in a sentence.
+    pub unit: &'static str,
     /// Whether its levels are spaced by powers of 2.
     pub doubling: bool,
 }
@@ -118,6 +120,17 @@ pub enum Exhibit {
     Filters(&'static str),
     /// The objects to which these two runs give different classes.
     Disagreements([&'static str; 2]),
+}
+
+impl Exhibit {
+    /// The runs that it shows.
+    pub fn runs(&self) -> &[&'static str] {
+        match self {
+            Self::Curves(_, runs) => runs,
+            Self::Filters(run) => std::slice::from_ref(run),
+            Self::Disagreements(runs) => runs,
+        }
+    }
 }
 
 /// What the results must show for a claim to hold.
@@ -146,11 +159,7 @@ impl Table {
 
     /// The runs that it shows, once each, in the order of their first mention.
     pub fn runs(&self) -> Vec<&'static str> {
-        let exhibited = self.exhibits.iter().flat_map(|exhibit| match exhibit {
-            Exhibit::Curves(_, runs) => runs,
-            Exhibit::Filters(run) => std::slice::from_ref(run),
-            Exhibit::Disagreements(runs) => runs,
-        });
+        let exhibited = self.exhibits.iter().flat_map(Exhibit::runs);
         let mut runs = Vec::new();
         for run in self.rows().flat_map(|row| &row.run).chain(exhibited) {
             if !runs.contains(run) {

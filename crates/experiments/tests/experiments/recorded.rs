@@ -13,11 +13,10 @@ fn project() -> Project {
 
 #[test]
 fn the_results_page_is_up_to_date() {
-    let page = fs::read_to_string(checkout().join("docs/results.md")).unwrap();
-    assert!(
-        page == tables::page(&project()).unwrap(),
-        "run `cargo run -p experiments -- docs`"
-    );
+    for (path, content) in tables::generated(&project()).unwrap() {
+        let agrees = fs::read_to_string(&path).ok() == content;
+        assert!(agrees, "{path:?}: run `cargo run -p experiments -- docs`");
+    }
 }
 
 #[test]
