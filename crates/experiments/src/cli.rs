@@ -12,7 +12,9 @@ use clap::{Parser, Subcommand, ValueEnum};
 use gestalt3d_datasets::{Dataset, Search};
 use gestalt3d_networks::{Device, DeviceChoice, tune_process};
 
-use crate::{cell::parse_dataset, eval::Eval, own::Train, project::Project, report::Report, run::Run, tables};
+use crate::{
+    cell::parse_dataset, eval::Eval, own::Train, project::Project, report::Report, run::Run, tables,
+};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -104,7 +104,8 @@ impl Lines<'_> {
         };
         let mut chart = ChartBuilder::on(canvas)
             .margin_top(32)
-            .margin_left(6).margin_right(16)
+            .margin_left(6)
+            .margin_right(16)
             .x_label_area_size(42)
             .y_label_area_size(52)
             .build_cartesian_2d(range(|p| p.0), range(|p| p.1))?;

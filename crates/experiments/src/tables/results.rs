@@ -86,7 +86,10 @@ fn fills(record: &Record, run: &str) -> bool {
 /// Whether two results have the same changes, but for the length that a profile gives a study.
 fn same_study(a: &Record, b: &Record) -> bool {
     let counts = |change: &&String| a.profile == b.profile || !change.starts_with("samples=");
-    a.changes.iter().filter(counts).eq(b.changes.iter().filter(counts))
+    a.changes
+        .iter()
+        .filter(counts)
+        .eq(b.changes.iter().filter(counts))
 }
 
 /// `dataset/method[.variant]`.

@@ -41,11 +41,20 @@ impl Line {
     fn fields(self) -> [String; 14] {
         let number = |value: Option<f64>| value.map_or(String::new(), |value| value.to_string());
         [
-            self.table.into(), self.part.into(), guarded(&self.method), guarded(&self.run),
-            number(self.level), number(self.paper), self.source.into(),
-            number(self.estimate.map(|e| e.value)), number(self.estimate.map(|e| e.low)), number(self.estimate.map(|e| e.high)),
-            number(self.estimate.and_then(|e| e.deviation)), number(self.objects.map(|count| count as f64)),
-            self.profile, guarded(&self.remarks),
+            self.table.into(),
+            self.part.into(),
+            guarded(&self.method),
+            guarded(&self.run),
+            number(self.level),
+            number(self.paper),
+            self.source.into(),
+            number(self.estimate.map(|e| e.value)),
+            number(self.estimate.map(|e| e.low)),
+            number(self.estimate.map(|e| e.high)),
+            number(self.estimate.and_then(|e| e.deviation)),
+            number(self.objects.map(|count| count as f64)),
+            self.profile,
+            guarded(&self.remarks),
         ]
     }
 

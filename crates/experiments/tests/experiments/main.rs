@@ -3,9 +3,11 @@
 mod command;
 mod learning;
 mod own;
+mod presenting;
 mod recorded;
 mod resuming;
 mod several;
+mod slurm;
 
 use std::{
     fs,
