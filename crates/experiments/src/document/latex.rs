@@ -2,6 +2,9 @@
 
 use super::{Block, Line, Sheet, spans};
 
+/// A cell of more characters is wrapped, so that a table fits the page.
+const MAX_UNWRAPPED: usize = 21;
+
 /// Writes `blocks` as LaTeX, with figures as tables.
 pub fn write(blocks: &[Block]) -> String {
     let block = |block: &Block| {
@@ -28,9 +31,19 @@ pub fn write(blocks: &[Block]) -> String {
 
 fn tabular(sheet: &Sheet) -> String {
     let columns = sheet.header.len();
-    let row = |cells: &[String]| Vec::from_iter(cells.iter().map(|cell| inline(cell))).join(" & ");
+    let cell = |(column, text): (usize, &String)| {
+        if column > 0 && text.chars().count() > MAX_UNWRAPPED {
+            format!(
+                "\\parbox[t]{{0.2\\linewidth}}{{\\raggedright {}\\strut}}",
+                inline(text)
+            )
+        } else {
+            inline(text)
+        }
+    };
+    let row = |cells: &[String]| Vec::from_iter(cells.iter().enumerate().map(cell)).join(" & ");
     let mut text = format!(
-        "\\begin{{center}}\\footnotesize\n\\begin{{tabular}}{{{}}}\n\\hline\n{} \\\\\n",
+        "\\begin{{center}}\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\n\\begin{{tabular}}{{{}}}\n\\hline\n{} \\\\\n",
         "l".repeat(columns),
         row(&sheet.header)
     );
