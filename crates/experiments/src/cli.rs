@@ -13,7 +13,8 @@ use gestalt3d_datasets::{Dataset, Search};
 use gestalt3d_networks::{Device, DeviceChoice, tune_process};
 
 use crate::{
-    cell::parse_dataset, eval::Eval, own::Train, project::Project, report::Report, run::Run, tables,
+    align::Align, cell::parse_dataset, eval::Eval, own::Train, project::Project, report::Report,
+    run::Run, tables,
 };
 
 const EXAMPLES: &str = "\
@@ -54,6 +55,8 @@ enum Command {
     Eval(Eval),
     /// Train a network on your own folder of shapes
     Train(Train),
+    /// Find each object's heading and each class's orientation count, without supervision
+    Align(Align),
     /// Find a dataset or download it, and print where it is. Exits with 3 if it cannot be had
     Fetch {
         #[arg(value_parser = parse_dataset)]
@@ -120,6 +123,7 @@ impl Cli {
             Some(Command::Train(train)) => train.execute(&context, out)?,
             Some(Command::Tables(export)) => export.execute(&context.project, out)?,
             Some(Command::Report(report)) => report.execute(&context, out)?,
+            Some(Command::Align(align)) => align.execute(&context, out)?,
             Some(Command::Docs) => tables::write_page(&context.project)?,
             Some(Command::Fetch { dataset }) => match context.search.find(dataset)?.path() {
                 Some(path) => writeln!(out, "{}", path.display())?,

@@ -1,5 +1,6 @@
 //! Trains and scores the papers' networks, and prints their tables.
 
+pub mod align;
 pub mod cache;
 pub mod cell;
 pub mod checkpoint;
