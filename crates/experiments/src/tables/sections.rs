@@ -20,7 +20,7 @@ use crate::{
 pub fn legend() -> Block {
     Block::Paragraph(
         "Scores are accuracies in percent unless a table says otherwise, each from a run's last checkpoint. \
-         Brackets hold a 95% interval, and ± a standard deviation over seeds. A claim is \"not confirmed\" where \
+         Brackets hold a 95% interval, and ± a standard deviation over seeds. A claim is not confirmed where \
          the results lean its way by less than their interval."
             .into(),
     )
