@@ -13,6 +13,8 @@ use super::spectrum::{AZIMUTHS, Spectrum};
 /// Larger clouds are thinned to this.
 const MAX_POINTS: usize = 4096;
 const NEIGHBORS: usize = 10;
+/// The sine of the tilt below which a normal counts for less.
+const LEVEL: f32 = 0.2;
 
 /// An object's description.
 pub struct Rings {
@@ -54,16 +56,19 @@ impl Rings {
         let mut histograms = (Normals::new(), Places::new(), Relief::new());
         for (i, (point, &[x, y, rise])) in points.iter().zip(&normals).enumerate() {
             let (facing, places, relief) = &mut histograms;
-            facing.add(i, y.atan2(x), heights[i], 0.5 + 0.5 * rise);
+            // A level surface's normal has no azimuth, only the rounding of one.
+            let slope = (radius(&[x, y, rise]) / LEVEL).min(1.0);
+            facing.add(i, slope, y.atan2(x), heights[i], 0.5 + 0.5 * rise);
             places.add(
                 i,
+                1.0,
                 point[1].atan2(point[0]),
                 heights[i],
                 radius(point) / reach,
             );
             let [u, v] = [along[i], across[i]].map(|share| 2.0 * share - 1.0);
             let outward = (u * u).max(v * v);
-            relief.add(i, walls + v.atan2(u), outward * outward, rise * rise);
+            relief.add(i, 1.0, walls + v.atan2(u), outward * outward, rise * rise);
         }
         let (facing, places, relief) = histograms;
         let total = points.len().max(1) as f32;
@@ -125,7 +130,7 @@ impl<const ROWS: usize, const COLUMNS: usize> Histogram<ROWS, COLUMNS> {
     }
 
     /// Shares a point among the eight nearest bins. `row` and `column` run from 0 to 1.
-    fn add(&mut self, point: usize, azimuth: f32, row: f32, column: f32) {
+    fn add(&mut self, point: usize, weight: f32, azimuth: f32, row: f32, column: f32) {
         let split = |place: f32, bins: usize| {
             let (bin, share) = (place as usize, place - (place as usize) as f32);
             [(bin % bins, 1.0 - share), ((bin + 1) % bins, share)]
@@ -134,7 +139,7 @@ impl<const ROWS: usize, const COLUMNS: usize> Histogram<ROWS, COLUMNS> {
         for (row, a) in split(clamped(row, ROWS), ROWS) {
             for (column, b) in split(clamped(column, COLUMNS), COLUMNS) {
                 for (bin, c) in split((azimuth / TAU + 1.0) * AZIMUTHS as f32, AZIMUTHS) {
-                    self.0[row][column][bin][point % 2] += a * b * c;
+                    self.0[row][column][bin][point % 2] += weight * a * b * c;
                 }
             }
         }

@@ -56,5 +56,7 @@ fn estrangement(posed: &[Rings], object: usize) -> Curve {
         let distances = spectrum.distances(&posed[other].spectrum);
         nearest = from_fn(|turn| nearest[turn].min(distances[turn]));
     }
-    nearest.map(|distance| distance / nearest[0].max(*noise).max(f32::EPSILON))
+    // The median of a few objects averages out little chance, so they need a wider margin.
+    let floor = (noise * (1.0 + 1.0 / posed.len() as f32)).max(f32::EPSILON);
+    nearest.map(|distance| distance / nearest[0].max(floor))
 }

@@ -1,5 +1,6 @@
 //! Each descriptor against PCL's saved answers, a plain twin or a case worked by hand.
 
+mod align;
 #[path = "../../../geometry/tests/geometry/clouds.rs"]
 mod clouds;
 mod coordinates;
