@@ -15,17 +15,17 @@ const DIFFERENT: f32 = 1.2;
 pub fn mirror_plane(posed: &[Rings]) -> f32 {
     // Mirroring along x conjugates a harmonic and negates the odd ones. So this is the series of
     // the summed spectrum's match with its mirror image, which peaks at twice the plane's angle.
-    let mut matches = [[0.0; HARMONICS]; 2];
+    let [mut real, mut imaginary] = [[0.0; HARMONICS]; 2];
     for ring in 0..posed.first().map_or(0, |first| first.spectrum.0.len()) {
         for k in 0..HARMONICS {
             let sum = |part: usize| posed.iter().map(|o| o.spectrum.0[ring][part][k]).sum();
             let [re, im]: [f32; 2] = from_fn(sum);
             let sign = if k % 2 == 0 { -1.0 } else { 1.0 };
-            matches[0][k] += sign * (re * re - im * im);
-            matches[1][k] += sign * 2.0 * re * im;
+            real[k] += sign * (re * re - im * im);
+            imaginary[k] += sign * 2.0 * re * im;
         }
     }
-    peak_angle(&synthesize(&matches)) / 2.0
+    peak_angle(&synthesize(&[real, imaginary])) / 2.0
 }
 
 /// How many of `rotations` equal turns look different.

@@ -1,5 +1,6 @@
 //! Tests of the `experiments` command, each in a folder of its own.
 
+mod align;
 mod command;
 mod learning;
 mod own;
