@@ -4,7 +4,13 @@ use anyhow::{Context, Result};
 use gestalt3d_datasets::{Dataset, Progress};
 use gestalt3d_descriptors::align;
 
-use crate::objects::Objects;
+use crate::{
+    align::{sydney_heading, sydney_orientations},
+    objects::Objects,
+};
+
+/// The turns that Sydney's orientation counts are out of.
+const SYDNEY_ROTATIONS: usize = 18;
 
 /// Gives every training object a heading, and every class its number of orientation outputs: from
 /// the dataset, from our labels for Sydney, or else by aligning the training objects.
@@ -14,6 +20,19 @@ pub fn supply(objects: &mut Objects, dataset: Option<Dataset>, rotations: usize)
         Some(dataset) if dataset.is_aligned() => classes
             .map(|class| dataset.orientations(class, rotations))
             .collect(),
+        Some(Dataset::Sydney) => {
+            for object in objects.training.iter_mut().chain(&mut objects.held_out) {
+                let heading = sydney_heading(&object.name);
+                object.heading =
+                    Some(heading.with_context(|| format!("{} has no heading", object.name))?);
+            }
+            let count = |class: &String| match sydney_orientations(class) {
+                1 => 1,
+                count if count < SYDNEY_ROTATIONS && rotations.is_multiple_of(2) => rotations / 2,
+                _ => rotations,
+            };
+            classes.map(count).collect()
+        }
         _ => align_classes(objects, rotations)?,
     };
     Ok(())

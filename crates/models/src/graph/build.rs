@@ -90,7 +90,10 @@ impl GraphNet {
                 place,
                 normal,
                 certainty: (scale(place, normal).iter().sum::<f32>() / CLEAR_SIDE).min(1.0),
-                intensity: intensity.map_or(0.0, |values| values[i].max(0.0).min(1.0)),
+                intensity: intensity
+                    .map(|values| values[i].clamp(0.0, 1.0))
+                    .filter(|value| !value.is_nan())
+                    .unwrap_or(0.0),
             }
         };
         let pool = points.len().min(CANDIDATES_A_PATCH * self.nodes[0]);
