@@ -1,6 +1,7 @@
 //! A run's state on disk: weights, the optimiser's moments, and what they were made with.
 
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -8,7 +9,7 @@ use std::{
 use anyhow::{Result, bail};
 use gestalt3d_models::{Arrays, Format};
 use serde::{Deserialize, Serialize};
-use serde_json::to_value;
+use serde_json::{Value, to_value};
 
 use crate::{
     machine::Hardware,
@@ -99,12 +100,12 @@ impl Checkpoint {
         let (header, state): (Header, _) = FORMAT.read(&self.path)?;
         let (mut stored, mut wanted) = (to_value(header.made_with)?, to_value(&self.made_with)?);
         let (theirs, ours) = (leaves(&mut stored), leaves(&mut wanted));
-        let differences: Vec<_> = (ours.iter())
-            .filter(|(key, value)| theirs.get(*key) != Some(value))
-            .map(|(key, value)| match theirs.get(key) {
-                Some(was) => format!("{key} was {was}, now {value}"),
-                None => format!("{key} was unset, now {value}"),
-            })
+        let keys = BTreeSet::from_iter(theirs.keys().chain(ours.keys()));
+        let show = |value: Option<&&mut Value>| value.map_or("unset".into(), ToString::to_string);
+        let differences: Vec<_> = (keys.into_iter())
+            .map(|key| (key, show(theirs.get(key)), show(ours.get(key))))
+            .filter(|(_, was, now)| was != now)
+            .map(|(key, was, now)| format!("{key} was {was}, now {now}"))
             .collect();
         if !differences.is_empty() {
             bail!(

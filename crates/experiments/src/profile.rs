@@ -159,7 +159,7 @@ impl Profile {
         Settings {
             training: Training {
                 label_smoothing: 0.2,
-                muon: Some(true),
+                muon: true,
                 ..training(self.pick(48_000, 640_000, 3_000_000), 3e-3)
             },
             sampling: Sampling {
@@ -223,7 +223,7 @@ fn training(samples: u64, learning_rate: f64) -> Training {
         weight_decay: 0.05,
         label_smoothing: 0.1,
         gamma: None,
-        muon: None,
+        muon: false,
         precision: Precision::Auto,
     }
 }

@@ -104,6 +104,8 @@ impl Settings {
             bail!("expected KEY=VALUE")
         };
         let mut tree = serde_json::to_value(self)?;
+        // Every method has this key, but files leave it out where it is false.
+        tree["training"]["muon"] = self.training.muon.into();
         let mut slots = leaves(&mut tree);
         let Some(slot) = slots.remove(key) else {
             let keys: Vec<_> = slots.into_keys().collect();

@@ -40,8 +40,8 @@ pub struct Training {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gamma: Option<f64>,
     /// Whether the matrices between the input and the scores take Muon's steps in place of AdamW's.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub muon: Option<bool>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub muon: bool,
     /// The activations' number format.
     pub precision: Precision,
 }
@@ -198,7 +198,7 @@ impl Trainer {
         tch::no_grad(|| {
             for ((name, optimiser), gradient) in self.optimised.iter_mut().zip(&gradients) {
                 let scores = name.starts_with("classes") || name.starts_with("orientations");
-                if self.training.muon == Some(true) && gradient.dim() > 1 && !scores {
+                if self.training.muon && gradient.dim() > 1 && !scores {
                     muon::update(optimiser, gradient, rate, kind);
                 } else {
                     optimiser.update(gradient, rate, self.steps_done);

@@ -58,6 +58,8 @@ fn a_checkpoint_of_other_settings_or_a_damaged_one_is_refused_and_kept() {
     let words = ["checkpoint.safetensors", "seed was 0, now 4", "--variant"];
     sandbox.fails(&format!("{TINY} --set seed=4"), 1, &words);
     sandbox.run(&format!("{TINY} --set seed=4 --variant other"));
+    sandbox.run(&format!("{TINY} --set muon=true --variant muon"));
+    sandbox.fails(&format!("{TINY} --variant muon"), 1, &["muon was true"]);
     assert!(sandbox.read(CHECKPOINT) == saved);
 
     saved.truncate(saved.len() - 9);

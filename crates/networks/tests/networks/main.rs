@@ -49,7 +49,7 @@ fn training(precision: Precision) -> Training {
         weight_decay: 0.05,
         label_smoothing: 0.1,
         gamma: Some(0.5),
-        muon: None,
+        muon: false,
         precision,
     }
 }
