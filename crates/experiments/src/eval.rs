@@ -28,7 +28,7 @@ use crate::{
 #[derive(clap::Args)]
 pub struct Eval {
     /// A weights file, a run's folder, or a cell with committed weights (modelnet10/orion,
-    /// modelnet10/learned)
+    /// modelnet10/learned, modelnet40/patch-graph)
     model: PathBuf,
     /// A dataset, or a folder with a subfolder of shape files for each class
     #[arg(value_name = "DATASET|FOLDER")]

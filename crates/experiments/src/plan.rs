@@ -6,11 +6,13 @@ use anyhow::{Context, Result};
 
 use crate::{cell::Cell, profile::Profile, project::Project, settings::Settings, tables};
 
-/// A short run on validation data, named `dataset/method.study`.
+/// A cell with some changes, named `dataset/method.study`.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Study {
     name: &'static str,
     changes: &'static [&'static str],
+    /// Whether it is cut short, and scored on validation data.
+    short: bool,
     /// The method whose plain study supplies the starting weights.
     start: Option<&'static str>,
 }
@@ -19,6 +21,7 @@ const fn study(name: &'static str, changes: &'static [&'static str]) -> Study {
     Study {
         name,
         changes,
+        short: true,
         start: None,
     }
 }
@@ -33,6 +36,21 @@ const STUDIES: &[Study] = &[
     Study {
         start: Some("voxnet"),
         ..study("from-voxnet", &["batch_norm=false", "learning_rate=0.0005"])
+    },
+    study("whole", &["draws=2"]),
+    study(
+        "no-graph",
+        &["draws=2", "nodes=96", "links=16", "widths=64"],
+    ),
+    study("no-angles", &["draws=2", "angles=false"]),
+    study("no-axes", &["draws=2", "axes=false"]),
+    study("adamw", &["draws=2", "muon=false"]),
+    Study {
+        short: false,
+        ..study(
+            "worn",
+            &["sparse=0.35", "occluded=0.4", "noisy=0.35", "strays=0.3"],
+        )
     },
 ];
 
@@ -116,11 +134,20 @@ impl Plan {
         let profile = choices.profile;
         let base = profile.settings(cell);
         let mut changes = Vec::new();
-        if let Some(study) = study {
-            let samples = base.training.samples.min(profile.study_samples());
+        let short = study.is_some_and(|study| study.short);
+        if short {
+            let samples = base
+                .training
+                .samples
+                .min(profile.study_samples(cell.method));
             changes.extend(["split=validation".into(), format!("samples={samples}")]);
-            changes.extend(study.changes.iter().map(|&change| change.into()));
         }
+        changes.extend(
+            study
+                .iter()
+                .flat_map(|study| study.changes)
+                .map(|&change| change.into()),
+        );
         changes.extend_from_slice(&choices.changes);
         let names = [study.map(|study| study.name), choices.variant.as_deref()];
         let names = Vec::from_iter(names.into_iter().flatten());
@@ -136,11 +163,7 @@ impl Plan {
             profile,
             settings: base.with(&changes).context(cell)?,
             changes,
-            seeds: (choices.seeds).unwrap_or(if several_seeds && study.is_none() {
-                3
-            } else {
-                1
-            }),
+            seeds: (choices.seeds).unwrap_or(if several_seeds && !short { 3 } else { 1 }),
             start: start.transpose()?,
         })
     }

@@ -39,20 +39,38 @@ impl Profile {
             Method::PatchGraph => self.graph_settings(dataset),
             _ => self.voxel_settings(dataset, method),
         };
-        let most = match dataset {
+        let most = match (dataset, method) {
             // For each fold and seed.
-            Dataset::Sydney => self.pick(8_000, 24_000, 200_000),
-            Dataset::ModelNet10Views | Dataset::NyuV2 => self.pick(u64::MAX, 256_000, u64::MAX),
+            (Dataset::Sydney, _) => self.pick(8_000, 20_000, 200_000),
+            (Dataset::ModelNet10Views | Dataset::NyuV2, _) => {
+                self.pick(u64::MAX, 160_000, u64::MAX)
+            }
+            (Dataset::ModelNet10, Method::PatchGraph) => self.pick(u64::MAX, 256_000, u64::MAX),
             _ => u64::MAX,
         };
         settings.training.samples = settings.training.samples.min(most);
+        // The papers' networks take Muon where a CPU's budget would leave them short of samples.
+        match method {
+            _ if self == Self::Paper || method == Method::PatchGraph => {}
+            _ if method == Method::OrionDeep || method.is_voxel() && is_scanned(dataset) => {
+                (settings.training.muon, settings.training.learning_rate) = (true, 4e-3);
+            }
+            _ if method.is_voxel()
+                || matches!(dataset, Dataset::ModelNet10 | Dataset::Generated) => {}
+            _ => settings.training = with_muon(settings.training),
+        }
         settings.sampling.mirror &= dataset.knows_left_right();
         settings
     }
 
     /// The most samples that a study trains on.
-    pub fn study_samples(self) -> u64 {
-        self.pick(16_000, 96_000, 1_000_000)
+    pub fn study_samples(self, method: Method) -> u64 {
+        let cpu = if method == Method::PatchGraph {
+            64_000
+        } else {
+            96_000
+        };
+        self.pick(16_000, cpu, 1_000_000)
     }
 
     fn pick<T>(self, quick: T, cpu: T, paper: T) -> T {
@@ -70,7 +88,12 @@ impl Profile {
         };
         net.batch_norm = matches!(method, Method::Orion | Method::OrionDeep);
         match dataset {
-            Dataset::Sydney => (net.rotations, net.cell) = (18, Some(0.2)),
+            Dataset::Sydney => {
+                (net.rotations, net.cell) = (18, Some(0.2));
+                if method != Method::OrionDeep {
+                    net.dropout = vec![0.0, 0.1, 0.3];
+                }
+            }
             // A crop holds the object's surroundings, which take the place of the margin.
             Dataset::NyuV2 => net.span = Some(32.0),
             _ => {}
@@ -85,7 +108,11 @@ impl Profile {
                 balance: 0.5,
                 stretch: 0.1,
                 mirror: true,
-                shift: Some(2),
+                shift: Some(if is_scanned(dataset) && self != Self::Paper {
+                    0
+                } else {
+                    2
+                }),
                 training_patches: None,
                 training_triangles: None,
                 wear: None,
@@ -144,42 +171,49 @@ impl Profile {
         self.descriptor_settings(Design::Classical(net), patches, triangles)
     }
 
-    /// Scans are upright and in metres. CAD models are neither, as far as the network knows.
     fn graph_settings(self, dataset: Dataset) -> Settings {
-        let mut net = GraphNet::any_pose();
-        net.upright = matches!(
-            dataset,
-            Dataset::Sydney | Dataset::NyuV2 | Dataset::ModelNet10Views
-        );
-        let rotate = if net.upright {
-            Rotate::None
-        } else {
-            Rotate::So3
+        let upright = is_scanned(dataset);
+        let mut net = GraphNet {
+            upright,
+            ..GraphNet::any_pose()
         };
+        let mut wear = Wear {
+            thinned: 0.7,
+            ..Wear::default()
+        };
+        // Half of Sydney's objects have under 200 points, too far apart for normals to help.
+        if dataset == Dataset::Sydney {
+            (net.nodes, net.links) = (vec![32, 32, 16, 16], vec![16; 4]);
+            (net.patch_cloud, net.angles) = (384, false);
+            (wear.occluded, wear.sparse) = (0.5, 0.5);
+        }
+        let samples = self.pick(48_000, 1_280_000, 6_000_000);
         Settings {
+            design: Design::Graph(net),
             training: Training {
                 label_smoothing: 0.2,
-                muon: true,
-                ..training(self.pick(48_000, 640_000, 3_000_000), 3e-3)
+                batch: if dataset == Dataset::Sydney { 32 } else { 64 },
+                ..with_muon(training(samples, 0.0))
             },
             sampling: Sampling {
-                balance: 0.0,
-                stretch: if net.upright { 0.1 } else { 0.25 },
+                balance: if dataset == Dataset::ModelNet40 {
+                    0.0
+                } else {
+                    0.5
+                },
+                stretch: if upright { 0.15 } else { 0.25 },
+                // No feature tells an object from its mirror image.
                 mirror: false,
                 shift: None,
                 training_patches: None,
                 training_triangles: None,
-                wear: Some(Wear {
-                    thinned: 0.7,
-                    ..Wear::default()
-                }),
+                wear: Some(wear),
             },
             scoring: Scoring {
                 split: HeldOut::Test,
                 draws: Some(self.pick(2, 5, 5)),
-                rotate: Some(rotate),
+                rotate: Some(if upright { Rotate::None } else { Rotate::So3 }),
             },
-            design: Design::Graph(net),
         }
     }
 
@@ -211,6 +245,24 @@ impl Profile {
                 rotate: None,
             },
         }
+    }
+}
+
+/// Whether objects come from a sensor, and so upright, in metres and from one side.
+fn is_scanned(dataset: Dataset) -> bool {
+    matches!(
+        dataset,
+        Dataset::Sydney | Dataset::NyuV2 | Dataset::ModelNet10Views
+    )
+}
+
+/// A Muon step has a fixed cost, which a larger batch spreads.
+fn with_muon(training: Training) -> Training {
+    Training {
+        muon: true,
+        batch: 64,
+        learning_rate: 6e-3,
+        ..training
     }
 }
 

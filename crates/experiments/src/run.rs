@@ -21,7 +21,11 @@ use crate::{
 };
 
 /// The runs whose weights `--record` keeps in the repository.
-const KEPT_WEIGHTS: [&str; 2] = ["modelnet10/orion", "modelnet10/learned"];
+const KEPT_WEIGHTS: [&str; 3] = [
+    "modelnet10/orion",
+    "modelnet10/learned",
+    "modelnet40/patch-graph",
+];
 
 /// The arguments of `experiments run`.
 #[derive(clap::Args)]

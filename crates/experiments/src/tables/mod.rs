@@ -4,6 +4,7 @@ mod claims;
 pub(crate) mod estimate;
 mod exhibits;
 mod export;
+mod ours;
 mod page;
 pub(crate) mod papers;
 pub(crate) mod results;

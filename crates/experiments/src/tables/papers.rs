@@ -1,5 +1,6 @@
 //! The tables: published figures, the runs that answer them, and the papers' claims.
 
+use super::ours::{ABLATIONS, BEYOND, CLEAN, OUTLIERS, SCAN_LINES, WORN};
 use super::table::{
     Curve, Exhibit, Part, Table,
     Test::{Beats, FallsBehind, FiltersSpread, Flat, KeepsUp, Matches, VotingHelps},
@@ -15,6 +16,8 @@ pub const TABLES: &[Table] = &[
     LEARNED_1,
     LEARNED_PARTS,
     ROBUSTNESS,
+    BEYOND,
+    ABLATIONS,
 ];
 
 /// What to say where a result from one of these copies of the data stands beside a published figure.
@@ -357,19 +360,28 @@ const LEARNED_PARTS: Table = Table {
 
 const LEARNED: &str = "modelnet10/learned";
 const CLASSICAL: &[&str] = &["modelnet10/shot", "modelnet10/esf", "modelnet10/shot-esf"];
-const DESCRIPTORS: &[&str] = &[CLASSICAL[0], CLASSICAL[1], CLASSICAL[2], LEARNED];
+const DESCRIPTORS: &[&str] = &[
+    CLASSICAL[0],
+    CLASSICAL[1],
+    CLASSICAL[2],
+    LEARNED,
+    CLEAN,
+    WORN,
+];
 
 const ROBUSTNESS: Table = Table {
     name: "robustness",
-    title: "L-ESF + L-SHOT, figures 2 to 4, and rotation",
-    about: "Accuracy on ModelNet10's test objects after damage, for networks trained on clean objects only, from one \
-        draw a level. The \
-        paper draws its curves without numbers, and has none for rotation.",
+    title: "L-ESF + L-SHOT, figures 2 to 4, and three more",
+    about: "Accuracy on ModelNet10's test objects after damage, from one draw a level. The papers' networks were \
+        trained on clean objects, `patch-graph` on thinned ones too, and `patch-graph.worn` on all of this damage but \
+        scan lines. The paper draws its curves without numbers, and has only the first three.",
     parts: &[],
     exhibits: &[
         Exhibit::Curves(DENSITY, DESCRIPTORS),
         Exhibit::Curves(OCCLUSION, DESCRIPTORS),
         Exhibit::Curves(NOISE, DESCRIPTORS),
+        Exhibit::Curves(OUTLIERS, DESCRIPTORS),
+        Exhibit::Curves(SCAN_LINES, DESCRIPTORS),
         Exhibit::Curves(
             ROTATION,
             &[
@@ -377,6 +389,8 @@ const ROBUSTNESS: Table = Table {
                 CLASSICAL[1],
                 CLASSICAL[2],
                 LEARNED,
+                CLEAN,
+                WORN,
                 "modelnet10/orion",
             ],
         ),
