@@ -10,7 +10,8 @@ use crate::{cell::Cell, profile::Profile, project::Project, settings::Settings, 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Study {
     name: &'static str,
-    changes: &'static [&'static str],
+    /// Those that it shares with the studies that it is compared with, then its own.
+    changes: [&'static [&'static str]; 2],
     /// Whether it is cut short, and scored on validation data.
     short: bool,
     /// The method whose plain study supplies the starting weights.
@@ -20,9 +21,17 @@ pub struct Study {
 const fn study(name: &'static str, changes: &'static [&'static str]) -> Study {
     Study {
         name,
-        changes,
+        changes: [&[], changes],
         short: true,
         start: None,
+    }
+}
+
+/// patch-graph without one of its ideas, at the batch and decay that suit a short run.
+const fn ablation(name: &'static str, changes: &'static [&'static str]) -> Study {
+    Study {
+        changes: [&["draws=2", "batch=64", "weight_decay=0.05"], changes],
+        ..study(name, changes)
     }
 }
 
@@ -37,14 +46,11 @@ const STUDIES: &[Study] = &[
         start: Some("voxnet"),
         ..study("from-voxnet", &["batch_norm=false", "learning_rate=0.0005"])
     },
-    study("whole", &["draws=2"]),
-    study(
-        "no-graph",
-        &["draws=2", "nodes=96", "links=16", "widths=64"],
-    ),
-    study("no-angles", &["draws=2", "angles=false"]),
-    study("no-axes", &["draws=2", "axes=false"]),
-    study("adamw", &["draws=2", "muon=false"]),
+    ablation("whole", &[]),
+    ablation("no-graph", &["nodes=96", "links=16", "widths=64"]),
+    ablation("no-angles", &["angles=false"]),
+    ablation("no-axes", &["axes=false"]),
+    ablation("adamw", &["muon=false"]),
     Study {
         short: false,
         ..study(
@@ -136,17 +142,14 @@ impl Plan {
         let mut changes = Vec::new();
         let short = study.is_some_and(|study| study.short);
         if short {
-            let samples = base
-                .training
-                .samples
-                .min(profile.study_samples(cell.method));
+            let samples = base.training.samples.min(profile.study_samples());
             changes.extend(["split=validation".into(), format!("samples={samples}")]);
         }
         changes.extend(
             study
                 .iter()
-                .flat_map(|study| study.changes)
-                .map(|&change| change.into()),
+                .flat_map(|study| study.changes.concat())
+                .map(String::from),
         );
         changes.extend_from_slice(&choices.changes);
         let names = [study.map(|study| study.name), choices.variant.as_deref()];

@@ -64,13 +64,8 @@ impl Profile {
     }
 
     /// The most samples that a study trains on.
-    pub fn study_samples(self, method: Method) -> u64 {
-        let cpu = if method == Method::PatchGraph {
-            64_000
-        } else {
-            96_000
-        };
-        self.pick(16_000, cpu, 1_000_000)
+    pub fn study_samples(self) -> u64 {
+        self.pick(16_000, 64_000, 1_000_000)
     }
 
     fn pick<T>(self, quick: T, cpu: T, paper: T) -> T {
@@ -83,7 +78,7 @@ impl Profile {
 
     fn voxel_settings(self, dataset: Dataset, method: Method) -> Settings {
         let (mut net, samples) = match method {
-            Method::OrionDeep => (VoxelNet::orion_deep(), self.pick(2_000, 20_000, 3_000_000)),
+            Method::OrionDeep => (VoxelNet::orion_deep(), self.pick(2_000, 12_800, 3_000_000)),
             _ => (VoxelNet::orion(), self.pick(32_000, 640_000, 3_000_000)),
         };
         net.batch_norm = matches!(method, Method::Orion | Method::OrionDeep);
@@ -187,12 +182,18 @@ impl Profile {
             (net.patch_cloud, net.angles) = (384, false);
             (wear.occluded, wear.sparse) = (0.5, 0.5);
         }
+        let (batch, weight_decay) = match dataset {
+            Dataset::Sydney => (32, 0.05),
+            Dataset::ModelNet40 if self != Self::Quick => (128, 0.1),
+            _ => (64, 0.05),
+        };
         let samples = self.pick(48_000, 1_280_000, 6_000_000);
         Settings {
             design: Design::Graph(net),
             training: Training {
                 label_smoothing: 0.2,
-                batch: if dataset == Dataset::Sydney { 32 } else { 64 },
+                batch,
+                weight_decay,
                 ..with_muon(training(samples, 0.0))
             },
             sampling: Sampling {
