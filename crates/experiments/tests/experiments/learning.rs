@@ -87,3 +87,17 @@ fn classical_descriptors_at_any_pose() {
         );
     }
 }
+
+#[test]
+fn patch_graph_at_any_pose_from_damaged_samples() {
+    let small = "points=512 nodes=32,16 links=16,16 widths=32,32 pooled_width=64 classifier=32";
+    let result = learns(
+        "patch-graph",
+        &format!("{small} draws=1 samples=3200 occluded=0.2 strays=0.2"),
+    );
+    assert!(
+        result.secondary["unchanged"] >= 99.0,
+        "{:?}",
+        result.secondary
+    );
+}

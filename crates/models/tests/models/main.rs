@@ -2,6 +2,7 @@
 
 mod architecture;
 mod file;
+mod graph;
 mod input;
 
 use gestalt3d_models::{Architecture, Design, SetNet};

@@ -1,7 +1,7 @@
 use gestalt3d_models::{Architecture, Model, Provenance};
 use gestalt3d_networks::{Device, Network, Precision, Probabilities};
 
-use crate::{batch, orion, plain::Plain, sets, trained};
+use crate::{batch, graph, orion, plain::Plain, sets, trained};
 
 /// After some steps, so that no share, shift or running statistic is at its starting value.
 fn model(architecture: &Architecture) -> Model {
@@ -19,7 +19,7 @@ fn distance(a: &[Probabilities], b: &[Probabilities]) -> f32 {
 
 #[test]
 fn libtorch_agrees_with_plain_loops() {
-    for architecture in [orion(), sets(false), sets(true)] {
+    for architecture in [orion(), sets(false), sets(true), graph()] {
         let (model, (batch, _)) = (model(&architecture), batch(99));
         let answers = Network::new(&model, Device::CPU)
             .unwrap()

@@ -4,7 +4,9 @@ mod forward;
 mod plain;
 mod training;
 
-use gestalt3d_models::{Architecture, Batch, Design, SetNet, VoxelNet, random_stream};
+use gestalt3d_models::{
+    Architecture, Batch, Design, GraphNet, SetNet, View, VoxelNet, random_stream,
+};
 use gestalt3d_networks::{Device, Label, Precision, Trainer, Training, tune_process};
 use rand::Rng;
 
@@ -23,6 +25,18 @@ fn sets(batch_norm: bool) -> Architecture {
         ..SetNet::paper()
     };
     Architecture::new(Design::Sets(net), vec!["a".into(), "b".into()], vec![]).unwrap()
+}
+
+fn graph() -> Architecture {
+    let net = GraphNet {
+        nodes: vec![20, 4],
+        links: vec![16, 16],
+        widths: vec![32, 32],
+        pooled_width: 8,
+        classifier: vec![8],
+        ..GraphNet::any_pose()
+    };
+    Architecture::new(Design::Graph(net), vec!["a".into(), "b".into()], vec![]).unwrap()
 }
 
 fn orion() -> Architecture {
@@ -54,7 +68,7 @@ fn training(precision: Precision) -> Training {
     }
 }
 
-/// Input for either architecture.
+/// Input for any of the architectures.
 fn batch(step: u64) -> (Batch, Vec<Label>) {
     let mut random = random_stream(0, "test", step);
     let cells = (0..OBJECTS << 15)
@@ -65,6 +79,15 @@ fn batch(step: u64) -> (Batch, Vec<Label>) {
         .map(|_| [(); 5].map(&mut value))
         .collect();
     let patches = (0..OBJECTS * 60).map(|_| [(); 3].map(&mut value)).collect();
+    let design = graph().design().clone();
+    let graphs = (0..OBJECTS).flat_map(|_| {
+        let prepared = design.prepare_points((0..50).map(|_| [(); 3].map(&mut value)).collect());
+        design
+            .input(&prepared.unwrap(), &View::default())
+            .unwrap()
+            .graphs
+    });
+    let graphs = graphs.collect();
     let labels = (0..OBJECTS)
         .map(|i| Label {
             class: i % 2,
@@ -77,6 +100,7 @@ fn batch(step: u64) -> (Batch, Vec<Label>) {
             cells,
             pairs,
             patches,
+            graphs,
             ..Batch::default()
         },
         labels,
