@@ -9,8 +9,9 @@ use std::{
 
 use anyhow::Result;
 use borsh::{BorshDeserialize, BorshSerialize};
-use flate2::{CrcReader, CrcWriter};
+use flate2::{Crc, CrcReader, CrcWriter};
 use gestalt3d_datasets::{Dataset, Object, Source, Split};
+use gestalt3d_geometry::Shape;
 use gestalt3d_models::{Design, Prepared};
 
 use crate::project::write_atomically;
@@ -18,8 +19,21 @@ use crate::project::write_atomically;
 /// Part of the key. Raise it when [`Design::prepare`] or the layout below changes.
 const VERSION: u32 = 2;
 
-/// Every object is prepared with this seed, so that one cache serves runs of any seed.
+/// Objects are prepared with a fixed seed, so that one cache serves runs of any seed.
 pub const PREPARATION_SEED: u64 = 0;
+
+/// The seed for a shape that may be aligned. Meshes of one build, sampled with one seed, would share
+/// their sampling noise, and the alignment would take that for a lack of symmetry.
+pub fn own_seed(shape: &Shape) -> u64 {
+    let Shape::Mesh(mesh) = shape else {
+        return PREPARATION_SEED;
+    };
+    let mut crc = Crc::new();
+    for value in mesh.vertices().as_flattened() {
+        crc.update(&value.to_le_bytes());
+    }
+    crc.sum().into()
+}
 
 /// The objects of `source`, prepared for `design`: from `folder` if they are there and intact.
 pub fn prepared(
@@ -39,7 +53,11 @@ pub fn prepared(
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
         Err(cause) => eprintln!("{}: {cause}; preparing the objects again", path.display()),
     }
-    let objects = source.read(|shape| design.prepare(&shape, PREPARATION_SEED).map(Arc::new))?;
+    let seed = |shape: &Shape| match dataset.is_aligned() {
+        true => PREPARATION_SEED,
+        false => own_seed(shape),
+    };
+    let objects = source.read(|shape| design.prepare(&shape, seed(&shape)).map(Arc::new))?;
     if let Err(cause) = write_atomically(&path, |file| write(file, &objects)) {
         eprintln!("going on without a cache: {cause:#}");
     }

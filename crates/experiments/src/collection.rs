@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    cache::{self, PREPARATION_SEED},
+    cache::{self, own_seed},
     cli::Context,
     objects::{DataCopy, Labelled, Objects},
     settings::HeldOut,
@@ -46,7 +46,8 @@ impl Collection {
             .iter()
             .flat_map(|(class, paths)| paths.iter().map(move |path| (class, path)));
         let objects = Vec::from_iter(files).into_par_iter().map(|(class, path)| {
-            let prepared = design.prepare(&gestalt3d_formats::read(path)?, PREPARATION_SEED);
+            let shape = gestalt3d_formats::read(path)?;
+            let prepared = design.prepare(&shape, own_seed(&shape));
             let is_test = path.starts_with(folder.join(class).join("test"));
             Ok(Object {
                 name: path.strip_prefix(folder)?.display().to_string(),

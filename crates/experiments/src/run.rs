@@ -116,11 +116,7 @@ impl Run {
             let record = runner.rescore(plan, &model, Record::read(&recorded)?)?;
             (model, record)
         } else {
-            let (model, record) = runner.run(plan)?;
-            model.save(&folder.join("model.safetensors"))?;
-            record.write(&folder.join("result.json"))?;
-            eprintln!("the weights and the result are in {}", folder.display());
-            (model, record)
+            runner.run(plan)?
         };
         if self.record {
             record.write(&recorded)?;

@@ -28,8 +28,8 @@ pub struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    /// Trains what is not yet trained, and gives the first trial's model with the result of all.
-    /// The caller holds the lock on the plan's folder.
+    /// Trains what is not yet trained, and keeps the first trial's model with the result of all in
+    /// the plan's folder. The caller holds the lock on that.
     pub fn run(&self, plan: &Plan) -> Result<(Model, Record)> {
         let start = plan.start.as_deref().map(|start| {
             let _lock = lock::wait_for(&start.folder(&self.context.project))?;
@@ -71,6 +71,10 @@ impl Runner<'_> {
         if let Some(start) = &start {
             record.filters = Some(filters::shares(start, &model, &objects.held_out, device)?);
         }
+        let folder = plan.folder(&self.context.project);
+        model.save(&folder.join("model.safetensors"))?;
+        record.write(&folder.join("result.json"))?;
+        eprintln!("the weights and the result are in {}", folder.display());
         Ok((model, record))
     }
 

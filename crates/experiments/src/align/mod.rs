@@ -16,7 +16,7 @@ use gestalt3d_geometry::{Point, Shape, sample_surface};
 use rayon::prelude::*;
 use serde_json::json;
 
-use crate::{cache::PREPARATION_SEED, cell::parse_dataset, cli::Context};
+use crate::{cache::own_seed, cell::parse_dataset, cli::Context};
 pub use sydney::{sydney_heading, sydney_orientations};
 
 /// The points taken from a mesh, which are as many as the alignment uses.
@@ -79,9 +79,10 @@ impl Align {
 }
 
 fn points(shape: Shape) -> gestalt3d_geometry::Result<Vec<Point>> {
+    let seed = own_seed(&shape);
     let cloud = match shape {
         Shape::Cloud(cloud) => cloud,
-        Shape::Mesh(mesh) => sample_surface(&mesh, SAMPLES, PREPARATION_SEED)?,
+        Shape::Mesh(mesh) => sample_surface(&mesh, SAMPLES, seed)?,
     };
     Ok(cloud.into_points())
 }

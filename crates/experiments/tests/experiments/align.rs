@@ -143,3 +143,15 @@ fn modelnet10_s_random_turns_are_recovered() {
         assert!(100 * recovered >= 85 * all);
     }
 }
+
+#[test]
+fn meshes_of_one_build_get_their_true_symmetry() {
+    let printed = Sandbox::new().run("align generated");
+    for (class, count) in [("chair", "12"), ("table", "6"), ("stool", "3")] {
+        let line = printed
+            .lines()
+            .find(|line| line.starts_with(class))
+            .unwrap();
+        assert_eq!(line.split('\t').next_back(), Some(count), "{line}");
+    }
+}

@@ -22,7 +22,7 @@ fn with_shapes() -> Sandbox {
         let Shape::Mesh(mesh) = &object.value else {
             panic!()
         };
-        let cloud = sample_surface(mesh, 1024, 0).unwrap();
+        let cloud = sample_surface(mesh, 1024, number as u64).unwrap();
         let mut text = String::new();
         for [x, y, z] in transform(cloud.points(), rotation_about_z(2.4 * number as f32)) {
             writeln!(text, "{x} {y} {z}").unwrap();

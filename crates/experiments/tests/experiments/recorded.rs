@@ -54,18 +54,25 @@ fn recorded_cells_used_today_s_profiles_and_match_their_confusion() {
 #[test]
 fn the_readme_repeats_the_recorded_figures() {
     let readme = fs::read_to_string(checkout().join("README.md")).unwrap();
-    for method in ["voxnet", "orion", "learned"] {
-        let record = Record::read(
-            &project()
-                .results()
-                .join(format!("modelnet10/{method}.json")),
-        )
-        .unwrap();
+    let columns = ["modelnet10", "modelnet40", "sydney", "modelnet10-views"];
+    for method in ["voxnet", "orion", "learned", "patch-graph"] {
+        let start = format!("| `{method}`");
         let row = readme
             .lines()
-            .find(|line| line.starts_with(&format!("| `{method}`")))
+            .find(|line| line.starts_with(&start))
             .unwrap();
-        assert!(row.contains(&format!("| {:.1} |", record.value)), "{row}");
+        let cells = Vec::from_iter(row.split('|').skip(2));
+        for (column, dataset) in columns.into_iter().enumerate() {
+            let path = project().results().join(format!("{dataset}/{method}.json"));
+            let expected = path
+                .exists()
+                .then(|| format!("{:.1}", Record::read(&path).unwrap().value));
+            assert_eq!(
+                cells[column].split_whitespace().next(),
+                expected.as_deref(),
+                "{row}"
+            );
+        }
     }
 }
 
@@ -77,14 +84,20 @@ fn the_committed_weights_score_what_is_recorded() {
         assert!(env::var_os("CI").is_none(), "CI needs ../shared/data");
         return eprintln!("skipped: needs ../shared/data");
     }
-    for method in ["orion", "learned"] {
-        let cell = format!("modelnet10/{method}");
+    for (dataset, method, rotate) in [
+        ("modelnet10", "orion", "none"),
+        ("modelnet10", "learned", "none"),
+        ("modelnet40", "patch-graph", "so3"),
+    ] {
+        let cell = format!("{dataset}/{method}");
         let record = Record::read(&project().results().join(format!("{cell}.json"))).unwrap();
         let sandbox = Sandbox::new();
         let output = sandbox
             .command("eval")
             .arg(project().weights(&cell))
-            .args(["modelnet10", "--json", "--draws", "1", "--data"])
+            .args([
+                dataset, "--rotate", rotate, "--json", "--draws", "1", "--data",
+            ])
             .arg(&data)
             .output()
             .unwrap();

@@ -111,10 +111,11 @@ fn sydney_scores_each_fold_once() {
     }
     let sandbox = Sandbox::new();
     let mut command = sandbox.command(&format!(
-        "run sydney/orion {BRIEF} {NARROW} --set rotations=2 --data"
+        "run sydney/orion {BRIEF} {NARROW} --set rotations=2"
     ));
     assert!(
         command
+            .arg("--data")
             .arg(data)
             .stdout(Stdio::null())
             .status()
