@@ -24,6 +24,7 @@ pub(crate) enum Location {
 pub(crate) type Naming = fn(&Path) -> Option<String>;
 
 /// A file in memory, with the path that errors give for it.
+#[derive(Clone)]
 pub(crate) struct Loaded {
     pub path: PathBuf,
     pub bytes: Vec<u8>,

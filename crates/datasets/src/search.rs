@@ -9,6 +9,8 @@ use crate::{
     Dataset, Error, Result, Source, archive::ENDINGS, download::download, location::Location,
 };
 
+const KITTI: &str = "https://www.cvlibs.net/datasets/kitti/eval_object.php";
+
 /// The places to look for datasets.
 #[derive(Clone, Debug)]
 pub struct Search {
@@ -34,7 +36,7 @@ impl Search {
     /// folder or else an archive. Downloads nothing.
     pub fn find_local(&self, dataset: Dataset) -> Result<Option<Source>> {
         let source = |location| Some(Source { dataset, location });
-        if dataset.url().is_none() {
+        if dataset == Dataset::Generated {
             return Ok(source(None));
         }
         if let Some(data) = &self.data {
@@ -52,28 +54,29 @@ impl Search {
     /// Finds a copy as [`Self::find_local`] does or, without one, downloads the official archive.
     pub fn find(&self, dataset: Dataset) -> Result<Source> {
         let source = |location| Source { dataset, location };
-        let official = match (self.find_local(dataset)?, dataset.url()) {
-            (None, Some(official)) => official,
-            (found, _) => return Ok(found.unwrap_or(source(None))),
+        if let Some(found) = self.find_local(dataset)? {
+            return Ok(found);
+        }
+        let folders = self.data.iter().chain([&self.home]);
+        let searched = Vec::from_iter(folders.map(|path| path.display().to_string())).join(" or ");
+        let Some(official) = dataset.url() else {
+            return Err(Error::Unavailable {
+                dataset: dataset.name(),
+                searched,
+                url: KITTI.into(),
+                cause: "unpack data_object_velodyne.zip, data_object_calib.zip and data_object_label_2.zip into one folder named kitti".into(),
+            });
         };
         fs::create_dir_all(&self.home).map_err(Error::io(&self.home))?;
         let name = official.rsplit('/').next().unwrap_or(official);
         let mirrored = |mirror: &String| format!("{}/{name}", mirror.trim_end_matches('/'));
         let url = self.mirror.as_ref().map_or(official.to_owned(), mirrored);
         let path = self.home.join(name);
-        download(&url, &path).map_err(|cause| {
-            let folders = self
-                .data
-                .iter()
-                .chain([&self.home])
-                .map(|path| path.display().to_string());
-            let searched = folders.collect::<Vec<_>>().join(" or ");
-            Error::Unavailable {
-                dataset: dataset.name(),
-                searched,
-                url,
-                cause: cause.to_string(),
-            }
+        download(&url, &path).map_err(|cause| Error::Unavailable {
+            dataset: dataset.name(),
+            searched,
+            url,
+            cause: cause.to_string(),
         })?;
         Ok(source(Some(Location::Archive(path))))
     }

@@ -4,7 +4,8 @@ use gestalt3d_geometry::Shape;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Dataset, Error, Object, Result, generated, location::Location, modelnet, nyu, sydney, views,
+    Dataset, Error, Object, Result, generated, kitti, location::Location, modelnet, nyu, sydney,
+    views,
 };
 
 /// Turns the shape at a path into what the caller keeps.
@@ -39,10 +40,23 @@ impl Source {
                 let meshes = copy.digest(modelnet::naming)?;
                 all.update(format!("views {} of {meshes}", views::VERSION));
             }
+            (Dataset::Kitti, Some(copy)) => return copy.digest(kitti::naming),
             (Dataset::NyuV2, Some(copy)) => return nyu::fingerprint(copy),
             (_, Some(copy)) => return copy.digest(modelnet::naming),
         }
         Ok(format!("{:x}", all.finalize()))
+    }
+
+    /// Reads KITTI's frames in parallel, sorted by name. A frame that lacks a file, or has a broken
+    /// one, is an error that names it.
+    pub fn frames(&self) -> Result<Vec<kitti::Frame>> {
+        match (self.dataset, &self.location) {
+            (Dataset::Kitti, Some(copy)) => kitti::read(copy),
+            _ => Err(Error::content(
+                Path::new(self.dataset.name()),
+                "holds single objects, not whole scans",
+            )),
+        }
     }
 
     /// Reads every object in parallel, keeps what `convert` makes of its shape, and sorts by name.
@@ -59,6 +73,12 @@ impl Source {
             (Dataset::Sydney, Some(copy)) => sydney::read(copy, &convert)?,
             (Dataset::ModelNet10Views, Some(copy)) => views::read(copy, &convert)?,
             (Dataset::NyuV2, Some(copy)) => nyu::read(copy, &convert)?,
+            (Dataset::Kitti, Some(copy)) => {
+                return Err(Error::content(
+                    copy.path(),
+                    "holds whole scans, not single objects",
+                ));
+            }
             (dataset, Some(copy)) => {
                 let mut objects = modelnet::read(copy, &convert)?;
                 for object in &mut objects {

@@ -30,7 +30,7 @@ const FLOOR_RADIUS: Range<f64> = 0.8..1.1;
 /// The share of the object's pixels that something in front of it hides.
 const HIDDEN: Range<f64> = 0.0..0.3;
 /// The depth's deviation at 1 m, in metres.
-const NOISE: f32 = 0.0015;
+pub(crate) const NOISE: f32 = 0.0015;
 /// The binning of each attempt at a view. A thin object needs another pose, or finer pixels.
 const BINNINGS: [usize; 8] = [4, 4, 2, 2, 1, 1, 1, 1];
 
@@ -63,6 +63,12 @@ pub(crate) fn read<T: Send>(copy: &Location, convert: &Convert<T>) -> Result<Vec
     };
     let meshes = modelnet::read(copy, &views_of)?;
     Ok(meshes.into_iter().flat_map(|mesh| mesh.value).collect())
+}
+
+/// The view of `mesh` that `modelnet10-views` would have under this `name`.
+pub fn depth_view(mesh: &Mesh, name: &str) -> Result<Cloud> {
+    let (cloud, _) = view(mesh, name).map_err(|cause| Error::content(Path::new(name), cause))?;
+    Ok(cloud)
 }
 
 /// The view that `name` seeds, in random order, and the mesh's heading in it.
@@ -113,7 +119,7 @@ fn photograph(
 }
 
 /// Round, so that its outline says nothing of the heading.
-fn disc(radius: f64) -> gestalt3d_geometry::Result<Mesh> {
+pub(crate) fn disc(radius: f64) -> gestalt3d_geometry::Result<Mesh> {
     const CORNERS: u32 = 24;
     let turn = |corner| rotation_about_z(TAU * corner as f32 / CORNERS as f32);
     let rim = (0..CORNERS).flat_map(|corner| transform(&[[radius as f32, 0.0, 0.0]], turn(corner)));

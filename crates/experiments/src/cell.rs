@@ -70,6 +70,11 @@ impl Cell {
                 .collect();
             format!("no method `{method}`; the methods are {}", known.join(", "))
         })?;
+        if dataset == Dataset::Kitti
+            && !matches!(method, Method::Voxnet | Method::Orion | Method::OrionNoBn)
+        {
+            return Err("kitti's methods are voxnet, orion and orion-no-bn".into());
+        }
         Ok(Self { dataset, method })
     }
 }

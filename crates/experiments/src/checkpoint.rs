@@ -52,6 +52,19 @@ impl History {
         *sum / *count as f64
     }
 
+    /// This training and a `later` one as one.
+    #[must_use]
+    pub fn then(self, later: Self) -> Self {
+        Self {
+            steps: self.steps + later.steps,
+            seconds: self.seconds + later.seconds,
+            cpu_seconds: self.cpu_seconds + later.cpu_seconds,
+            input_seconds: self.input_seconds + later.input_seconds,
+            losses: [self.losses, later.losses].concat(),
+            ..later
+        }
+    }
+
     /// The mean loss over each hundredth of the run, to four decimals.
     pub fn loss_curve(&self) -> Vec<f64> {
         self.losses

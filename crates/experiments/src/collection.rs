@@ -27,14 +27,13 @@ impl Collection {
     /// Finds `dataset` and prepares it for `design`.
     pub fn load(context: &Context, dataset: Dataset, design: &Design) -> Result<Self> {
         let source = context.search.find(dataset)?;
-        let sha256 = source.fingerprint()?;
+        let DataCopy { copy, sha256, .. } = DataCopy::of(&source, dataset, 0)?;
         let folder = context.project.datasets().join("cache");
         let objects = cache::prepared(&folder, dataset, &source, &sha256, design)?;
-        let name = source.path().and_then(Path::file_name);
         Ok(Self {
             dataset: Some(dataset),
             objects,
-            copy: name.map_or(dataset.name().into(), |name| name.to_string_lossy().into()),
+            copy,
             sha256,
         })
     }

@@ -1,6 +1,7 @@
 //! Trains and scores the papers' networks, and prints their tables.
 
 pub mod align;
+pub mod bundle;
 pub mod cache;
 pub mod cell;
 pub mod checkpoint;
@@ -12,6 +13,7 @@ pub mod eval;
 pub mod feed;
 pub mod filters;
 pub mod headings;
+pub mod kitti;
 pub mod lock;
 pub mod machine;
 pub mod metrics;

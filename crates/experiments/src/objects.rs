@@ -1,8 +1,9 @@
 //! What one training sees: objects numbered by class, and divided.
 
-use std::{f32::consts::TAU, sync::Arc};
+use std::{f32::consts::TAU, path::Path, sync::Arc};
 
 use anyhow::Result;
+use gestalt3d_datasets::{Dataset, Source};
 use gestalt3d_models::{Architecture, Design, Prepared};
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,19 @@ pub struct DataCopy {
     pub trained_on: usize,
     /// The objects scored, over all folds.
     pub scored: usize,
+}
+
+impl DataCopy {
+    /// The copy that `source` is, with nothing scored yet.
+    pub fn of(source: &Source, dataset: Dataset, trained_on: usize) -> Result<Self> {
+        let name = source.path().and_then(Path::file_name);
+        Ok(Self {
+            copy: name.map_or(dataset.name().into(), |name| name.to_string_lossy().into()),
+            sha256: source.fingerprint()?,
+            trained_on,
+            scored: 0,
+        })
+    }
 }
 
 /// What a trial trains on and is scored on.

@@ -11,7 +11,7 @@ use crate::{
     metrics::{Measure, Metrics, mean},
     objects::{DataCopy, Objects},
     plan::Plan,
-    record::{self, Mistake, Record, Trial},
+    record::{Mistake, Record, Trial},
     score::{Change, Exam, Rotate},
     settings::HeldOut,
     tables,
@@ -92,7 +92,6 @@ pub fn record(
                 .map(|o| o.metrics.value),
         )
     };
-    let total = |of: fn(&History) -> f64| outcomes.iter().map(|o| of(&o.history)).sum::<f64>();
     let first_seed = || outcomes.iter().filter(|o| o.seed == first.seed);
 
     let names = first.metrics.secondary.keys();
@@ -107,14 +106,12 @@ pub fn record(
     let count = |i: usize, j: usize| outcomes.iter().map(|o| o.metrics.confusion[i][j]).sum();
     let passes = first.metrics.passes.len();
     let split = settings.scoring.split;
+    let histories = Vec::from_iter(outcomes.iter().map(|outcome| outcome.history.clone()));
+    let data = DataCopy {
+        scored: first_seed().map(|o| o.metrics.votes.len()).sum(),
+        ..objects.copy.clone()
+    };
     Ok(Record {
-        format: record::FORMAT,
-        dataset: plan.cell.dataset.name().into(),
-        method: plan.cell.method.to_string(),
-        variant: plan.variant.clone(),
-        profile: plan.profile,
-        changes: plan.changes.clone(),
-        split,
         value: average(&|m| m.value),
         metric: Measure::of(plan.cell.dataset).describe(&settings.design, passes),
         paper: tables::published(&plan.cell.to_string()).filter(|_| split == HeldOut::Test),
@@ -128,25 +125,11 @@ pub fn record(
         })),
         passes: (0..passes).map(|i| average(&|m| m.passes[i])).collect(),
         secondary,
-        classes: objects.classes.clone(),
         confusion: (classes.clone())
             .map(|i| classes.clone().map(|j| count(i, j)).collect())
             .collect(),
         mistakes: first_seed().flat_map(|o| o.mistakes.clone()).collect(),
         curves: [("votes".into(), votes.collect())].into(),
-        filters: None,
-        loss_curve: first.history.loss_curve(),
-        settings: serde_json::to_value(settings)?,
-        parameters: architecture.parameter_count(),
-        samples: total(|h| h.steps as f64) as u64 * settings.training.batch as u64,
-        minutes: total(|h| h.seconds) / 60.0,
-        cpu_minutes: total(|h| h.cpu_seconds) / 60.0,
-        input_share: 100.0 * total(|h| h.input_seconds) / total(|h| h.cpu_seconds),
-        hardware: (first.history.hardware.clone()).context("the checkpoint names no hardware")?,
-        commit: first.history.commit.clone(),
-        data: DataCopy {
-            scored: first_seed().map(|o| o.metrics.votes.len()).sum(),
-            ..objects.copy.clone()
-        },
+        ..Record::unscored(plan, architecture, &histories, data)?
     })
 }

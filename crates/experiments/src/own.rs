@@ -12,17 +12,18 @@ use gestalt3d_models::{Model, Provenance};
 use gestalt3d_networks::Network;
 
 use crate::{
+    bundle::judge::Rehearsal,
     cell::{Cell, Method},
     checkpoint::Checkpoint,
     cli::Context,
     collection::Collection,
-    headings, lock, machine,
+    headings, lock,
     metrics::Measure,
     objects::Objects,
     profile::Profile,
     score::{Change, Exam, Rotate},
     settings::{HeldOut, Settings},
-    train::Job,
+    trials::Runner,
 };
 
 /// A profile's samples are cut to this many for each training object.
@@ -85,6 +86,9 @@ impl Train {
             let value = exam.score(Change::Rotate(Rotate::None))?.value;
             model.provenance.accuracy = (settings.scoring.split == HeldOut::Test).then_some(value);
             summary += &format!("{value:.2}% on the {} held out", objects.held_out.len());
+            let wear = settings.sampling.wear.as_ref();
+            let rehearsal = Rehearsal::new(&model, &objects.training, &objects.held_out, wear)?;
+            model = rehearsal.calibrate(model, &[&rehearsal])?;
         }
         model.save(&self.output)?;
         Ok(writeln!(out, "{}: {summary}", self.output.display())?)
@@ -92,24 +96,23 @@ impl Train {
 
     fn train(&self, context: &Context, settings: &Settings, objects: &Objects) -> Result<Model> {
         let (copy, project) = (&objects.copy, &context.project);
-        let mut key = flate2::Crc::new();
-        key.update(&serde_json::to_vec(&(settings, &copy.sha256))?);
-        let name = format!("own/{}.{}.{:08x}", copy.copy, self.method, key.sum());
+        let name = format!(
+            "own/{}.{}.{:08x}",
+            copy.copy,
+            self.method,
+            settings.key(&copy.sha256)?
+        );
         let folder = project.runs().join(name);
         let _lock = lock::claim(&folder)?;
         let architecture = objects.architecture(&settings.design)?;
-        let job = Job {
-            name: &copy.copy,
-            architecture: &architecture,
-            settings,
-            objects,
-            start: None,
-            checkpoint: &Checkpoint::new(&folder, settings, &copy.sha256),
+        let runner = Runner {
+            context,
             interval: Duration::from_secs(30),
-            device: context.device,
-            commit: machine::commit(&project.root),
         };
-        let (weights, _) = job.train()?;
+        let checkpoint = Checkpoint::new(&folder, settings, &copy.sha256);
+        let (weights, _) = runner
+            .job(&copy.copy, &architecture, settings, &checkpoint, None)
+            .train(objects)?;
         let provenance = Provenance {
             method: self.method.to_string(),
             dataset: format!("the folder {}", copy.copy),

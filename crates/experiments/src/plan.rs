@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use gestalt3d_models::Provenance;
 
 use crate::{cell::Cell, profile::Profile, project::Project, settings::Settings, tables};
 
@@ -16,6 +17,20 @@ pub struct Study {
     short: bool,
     /// The method whose plain study supplies the starting weights.
     start: Option<&'static str>,
+    /// The one cell that it is for, unless it suits any.
+    cell: Option<&'static str>,
+    purpose: Purpose,
+}
+
+/// What a run's model is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// A figure in a table.
+    Table,
+    /// The `gestalt3d` command.
+    Bundle,
+    /// Trying the command's recipe on classes that it never saw.
+    Unseen,
 }
 
 const fn study(name: &'static str, changes: &'static [&'static str]) -> Study {
@@ -24,8 +39,35 @@ const fn study(name: &'static str, changes: &'static [&'static str]) -> Study {
         changes: [&[], changes],
         short: true,
         start: None,
+        cell: None,
+        purpose: Purpose::Table,
     }
 }
+
+/// A run of full length, for one cell.
+const fn row(cell: &'static str, name: &'static str, changes: &'static [&'static str]) -> Study {
+    Study {
+        short: false,
+        cell: Some(cell),
+        ..study(name, changes)
+    }
+}
+
+const fn bundled(cell: &'static str, changes: &'static [&'static str]) -> Study {
+    Study {
+        purpose: Purpose::Bundle,
+        ..row(cell, "bundled", changes)
+    }
+}
+
+/// What the default model must put up with.
+const PARTIAL: &[&str] = &[
+    "one_sided=0.2",
+    "occluded=0.3",
+    "sparse=0.2",
+    "noisy=0.3",
+    "strays=0.15",
+];
 
 /// patch-graph without one of its ideas, at the batch and decay that suit a short run.
 const fn ablation(name: &'static str, changes: &'static [&'static str]) -> Study {
@@ -58,6 +100,40 @@ const STUDIES: &[Study] = &[
             &["sparse=0.35", "occluded=0.4", "noisy=0.35", "strays=0.3"],
         )
     },
+    row("kitti/orion", "search", &["search=true", "refine=false"]),
+    row("kitti/orion", "plain", &["refine=false"]),
+    row(
+        "kitti/orion",
+        "higher-gamma",
+        &["refine=false", "gamma=0.75"],
+    ),
+    Study {
+        changes: [PARTIAL, &["samples=1600000"]],
+        ..bundled("modelnet40/patch-graph", &[])
+    },
+    Study {
+        changes: [PARTIAL, &["samples=320000"]],
+        purpose: Purpose::Unseen,
+        ..row("modelnet40/patch-graph", "unseen", &[])
+    },
+    bundled(
+        "modelnet10-views/patch-graph",
+        &[
+            "any_unit=true",
+            "occluded=0.3",
+            "sparse=0.15",
+            "noisy=0.15",
+            "strays=0.1",
+            "samples=512000",
+            "batch=128",
+            "weight_decay=0.1",
+        ],
+    ),
+    bundled("sydney/patch-graph", &["dim=0.35", "samples=32000"]),
+    bundled(
+        "modelnet10/orion",
+        &["muon=true", "learning_rate=0.004", "samples=192000"],
+    ),
 ];
 
 /// A run's name on the command line: `dataset/method`, or `dataset/method.study`.
@@ -78,15 +154,20 @@ impl Target {
             ));
         };
         let (method, study) = rest.split_once('.').unzip();
+        let cell = Cell::parse(dataset, method.unwrap_or(rest))?;
+        let suits = |study: &&Study| study.cell.is_none_or(|own| own == cell.to_string());
         let find = |name| {
-            let found = STUDIES.iter().find(|study| study.name == name);
+            let found = STUDIES
+                .iter()
+                .filter(suits)
+                .find(|study| study.name == name);
             found.ok_or_else(|| {
-                let known = Vec::from_iter(STUDIES.iter().map(|study| study.name));
+                let known = Vec::from_iter(STUDIES.iter().filter(suits).map(|study| study.name));
                 format!("no study `{name}`; the studies are {}", known.join(", "))
             })
         };
         Ok(Self {
-            cell: Cell::parse(dataset, method.unwrap_or(rest))?,
+            cell,
             study: study.map(find).transpose()?,
         })
     }
@@ -132,6 +213,8 @@ pub struct Plan {
     pub seeds: u64,
     /// The run whose final weights this one starts from.
     pub start: Option<Box<Plan>>,
+    /// What its model is for.
+    pub purpose: Purpose,
 }
 
 impl Plan {
@@ -151,6 +234,9 @@ impl Plan {
                 .flat_map(|study| study.changes.concat())
                 .map(String::from),
         );
+        if profile == Profile::Quick && !short {
+            changes.retain(|change| !change.starts_with("samples="));
+        }
         changes.extend_from_slice(&choices.changes);
         let names = [study.map(|study| study.name), choices.variant.as_deref()];
         let names = Vec::from_iter(names.into_iter().flatten());
@@ -168,6 +254,7 @@ impl Plan {
             changes,
             seeds: (choices.seeds).unwrap_or(if several_seeds && !short { 3 } else { 1 }),
             start: start.transpose()?,
+            purpose: study.map_or(Purpose::Table, |study| study.purpose),
         })
     }
 
@@ -180,6 +267,16 @@ impl Plan {
     pub fn folder(&self, project: &Project) -> PathBuf {
         let name = format!("{}.{}{}", self.cell, self.profile.name(), self.suffix());
         project.runs().join(name)
+    }
+
+    /// Where its model comes from, as yet without a score.
+    pub fn provenance(&self) -> Provenance {
+        Provenance {
+            method: self.cell.method.to_string(),
+            dataset: self.cell.dataset.name().into(),
+            terms: self.cell.dataset.terms().into(),
+            accuracy: None,
+        }
     }
 
     fn suffix(&self) -> String {

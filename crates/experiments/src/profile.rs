@@ -33,6 +33,9 @@ impl Profile {
 
     /// The settings of `cell` within this budget.
     pub fn settings(self, Cell { dataset, method }: Cell) -> Settings {
+        if dataset == Dataset::Kitti {
+            return self.detector_settings(method);
+        }
         let mut settings = match method {
             Method::LEsf | Method::LShot | Method::Learned => self.set_settings(method),
             Method::Shot | Method::Esf | Method::ShotEsf => self.classical_settings(method),
@@ -116,8 +119,33 @@ impl Profile {
                 split: HeldOut::Test,
                 draws: None,
                 rotate: None,
+                search: None,
+                refine: None,
             },
         }
+    }
+
+    fn detector_settings(self, method: Method) -> Settings {
+        let mut settings = self.voxel_settings(Dataset::Kitti, method);
+        settings.design = Design::Voxel(VoxelNet {
+            window: Some([27, 11]),
+            cell: Some(0.2),
+            rotations: 18,
+            batch_norm: method == Method::Orion,
+            dropout: vec![0.0, 0.1, 0.3],
+            ..VoxelNet::orion()
+        });
+        settings.training = Training {
+            samples: self.pick(64_000, 400_000, 4_000_000),
+            batch: 128,
+            learning_rate: 4e-3,
+            label_smoothing: 0.02,
+            ..with_muon(settings.training)
+        };
+        (settings.sampling.stretch, settings.sampling.shift) = (0.12, None);
+        settings.scoring.search = method.has_orientation().then_some(false);
+        settings.scoring.refine = Some(method.has_orientation());
+        settings
     }
 
     fn set_settings(self, method: Method) -> Settings {
@@ -214,6 +242,8 @@ impl Profile {
                 split: HeldOut::Test,
                 draws: Some(self.pick(2, 5, 5)),
                 rotate: Some(if upright { Rotate::None } else { Rotate::So3 }),
+                search: None,
+                refine: None,
             },
         }
     }
@@ -244,6 +274,8 @@ impl Profile {
                 split: HeldOut::Test,
                 draws: Some(self.pick(2, 5, 5)),
                 rotate: None,
+                search: None,
+                refine: None,
             },
         }
     }

@@ -9,6 +9,18 @@ use std::{
 use anyhow::{Context, Result};
 use atomic_write_file::AtomicWriteFile;
 
+/// The runs whose weights `--record` keeps in the repository, and the names of those that are bundled.
+pub const KEPT_WEIGHTS: [(&str, Option<&str>); 8] = [
+    ("modelnet10/orion", None),
+    ("modelnet10/learned", None),
+    ("modelnet40/patch-graph", None),
+    ("modelnet40/patch-graph.bundled", Some("modelnet40")),
+    ("modelnet10-views/patch-graph.bundled", Some("furniture")),
+    ("sydney/patch-graph.bundled", Some("street")),
+    ("modelnet10/orion.bundled", Some("orion")),
+    ("kitti/orion", Some("cars")),
+];
+
 /// The folder that data, runs and results are kept under.
 pub struct Project {
     /// The top of the checkout.
@@ -42,10 +54,18 @@ impl Project {
         self.root.join("docs/results")
     }
 
-    /// The committed weights of `cell`, such as `modelnet10/orion`.
-    pub fn weights(&self, cell: &str) -> PathBuf {
+    /// The committed weights of `run`, such as `modelnet10/orion`.
+    pub fn weights(&self, run: &str) -> PathBuf {
         self.root
-            .join(format!("crates/experiments/weights/{cell}.safetensors"))
+            .join(match KEPT_WEIGHTS.iter().find(|kept| kept.0 == run) {
+                Some((_, Some(name))) => format!("crates/gestalt3d/models/{name}.safetensors"),
+                _ => format!("crates/experiments/weights/{run}.safetensors"),
+            })
+    }
+
+    /// The recorded detector's picture of scans.
+    pub fn scans(&self) -> PathBuf {
+        self.root.join("docs/figures/kitti-scans.png")
     }
 }
 

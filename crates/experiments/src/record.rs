@@ -3,16 +3,20 @@
 use std::{collections::BTreeMap, fs, path::Path};
 
 use anyhow::{Context, Result, ensure};
+use gestalt3d_models::Architecture;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    machine::Hardware, objects::DataCopy, profile::Profile, project::write_atomically,
-    settings::HeldOut,
+    checkpoint::History, machine::Hardware, objects::DataCopy, plan::Plan, profile::Profile,
+    project::write_atomically, settings::HeldOut,
 };
 
 /// The version of the format that this release writes.
 pub const FORMAT: u64 = 1;
+
+/// The secondary scores that hold the ends of a 95% interval, for a figure that is not a share of objects.
+pub const INTERVAL: [&str; 2] = ["interval_low", "interval_high"];
 
 /// The outcome of one run. Scores are in percent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -116,6 +120,70 @@ pub struct FilterShares {
 }
 
 impl Record {
+    /// All but the scores of a run whose trainings had these `histories`. Costs are their sums.
+    pub fn unscored(
+        plan: &Plan,
+        architecture: &Architecture,
+        histories: &[History],
+        data: DataCopy,
+    ) -> Result<Self> {
+        let (first, settings) = (histories.first().context("no trial")?, &plan.settings);
+        let total = |of: fn(&History) -> f64| histories.iter().map(of).sum::<f64>();
+        Ok(Self {
+            format: FORMAT,
+            dataset: plan.cell.dataset.name().into(),
+            method: plan.cell.method.to_string(),
+            variant: plan.variant.clone(),
+            profile: plan.profile,
+            changes: plan.changes.clone(),
+            split: settings.scoring.split,
+            value: 0.0,
+            metric: String::new(),
+            paper: None,
+            seeds: [(settings.training.seed, 0.0)].into(),
+            trials: Vec::new(),
+            passes: Vec::new(),
+            secondary: BTreeMap::new(),
+            classes: architecture.classes().to_vec(),
+            confusion: Vec::new(),
+            mistakes: Vec::new(),
+            curves: BTreeMap::new(),
+            filters: None,
+            loss_curve: first.loss_curve(),
+            settings: serde_json::to_value(settings)?,
+            parameters: architecture.parameter_count(),
+            samples: total(|h| h.steps as f64) as u64 * settings.training.batch as u64,
+            minutes: total(|h| h.seconds) / 60.0,
+            cpu_minutes: total(|h| h.cpu_seconds) / 60.0,
+            input_share: 100.0 * total(|h| h.input_seconds) / total(|h| h.cpu_seconds),
+            hardware: first
+                .hardware
+                .clone()
+                .context("the checkpoint names no hardware")?,
+            commit: first.commit.clone(),
+            data,
+        })
+    }
+
+    /// With its figure as that of its one seed and trial.
+    #[must_use]
+    pub fn of_one_trial(mut self) -> Self {
+        for (&seed, value) in &mut self.seeds {
+            *value = self.value;
+            self.trials.push(Trial {
+                fold: None,
+                seed,
+                value: self.value,
+            });
+        }
+        self
+    }
+
+    /// Adds a secondary score.
+    pub fn note(&mut self, name: &str, value: f64) {
+        self.secondary.insert(name.into(), value);
+    }
+
     /// `method` or `method.variant`: the name of its file among the recorded results.
     pub fn stem(&self) -> String {
         match &self.variant {

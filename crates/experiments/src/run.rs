@@ -12,20 +12,15 @@ use gestalt3d_models::Model;
 
 use crate::{
     cli::Context,
+    kitti,
     lock::{self, Held},
     plan::{Choices, Plan, Target},
+    project::{KEPT_WEIGHTS, write_atomically},
     record::Record,
     settings::UsageError,
     tables,
     trials::Runner,
 };
-
-/// The runs whose weights `--record` keeps in the repository.
-const KEPT_WEIGHTS: [&str; 3] = [
-    "modelnet10/orion",
-    "modelnet10/learned",
-    "modelnet40/patch-graph",
-];
 
 /// The arguments of `experiments run`.
 #[derive(clap::Args)]
@@ -89,8 +84,8 @@ impl Run {
         let mut plans = Vec::new();
         for &target in self.targets.iter().flatten() {
             let plan = Plan::new(target, choices)?;
-            if self.rescore && !KEPT_WEIGHTS.contains(&plan.name().as_str()) {
-                let kept = KEPT_WEIGHTS.join(", ");
+            if self.rescore && !is_kept(&plan) {
+                let kept = KEPT_WEIGHTS.map(|(run, _)| run).join(", ");
                 bail!(UsageError(format!(
                     "--rescore needs committed weights: {kept}"
                 )));
@@ -113,22 +108,29 @@ impl Run {
         let _lock = lock::claim(&folder)?;
         let (model, record) = if self.rescore {
             let model = Model::load(&project.weights(&name))?;
-            let record = runner.rescore(plan, &model, Record::read(&recorded)?)?;
-            (model, record)
+            runner.rescore(plan, model, Record::read(&recorded)?)?
         } else {
             runner.run(plan)?
         };
         if self.record {
             record.write(&recorded)?;
-            if KEPT_WEIGHTS.contains(&name.as_str()) && !self.rescore {
+            if is_kept(plan) {
                 let path = project.weights(&name);
                 path.parent().map(fs::create_dir_all).transpose()?;
                 model.save(&path)?;
+            }
+            if name == "kitti/orion" {
+                let picture = fs::read(folder.join(kitti::PICTURE))?;
+                write_atomically(&project.scans(), |file| file.write_all(&picture))?;
             }
             tables::write_page(project)?;
         }
         Ok(record)
     }
+}
+
+fn is_kept(plan: &Plan) -> bool {
+    KEPT_WEIGHTS.iter().any(|(run, _)| *run == plan.name())
 }
 
 fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {

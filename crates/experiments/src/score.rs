@@ -43,6 +43,36 @@ pub enum Change {
     Damage(Damage),
 }
 
+impl Change {
+    /// The changed object. `None` where nothing changes.
+    pub fn apply(self, object: &Prepared, random: &mut impl Rng) -> Result<Option<Cloud>> {
+        let turned = |turn| -> Result<_> {
+            let cloud = object.cloud()?;
+            let turned = Cloud::from_points(transform(cloud.points(), turn))?;
+            Ok(match cloud.intensity() {
+                Some(intensity) => turned.with_intensity(intensity.to_vec())?,
+                None => turned,
+            })
+        };
+        Ok(match self {
+            Change::Rotate(Rotate::None) => None,
+            Change::Rotate(Rotate::Z) => {
+                Some(turned(rotation_about_z(random.random_range(0.0..TAU)))?)
+            }
+            Change::Rotate(Rotate::So3) => Some(turned(random_rotation(random.random()))?),
+            Change::Move => {
+                let unit = 1000_f64.powf(random.random_range(-1.0..1.0));
+                let place = random.random::<[f64; 3]>().map(|x| 1e6 * (2.0 * x - 1.0));
+                let points = transform(&object.points, random_rotation(random.random()));
+                let moved =
+                    |point: &Point| [0, 1, 2].map(|i| unit * (place[i] + f64::from(point[i])));
+                Some(Cloud::new(&Vec::from_iter(points.iter().map(moved)))?)
+            }
+            Change::Damage(damage) => Some(damage.apply(&object.cloud()?, random.random())?),
+        })
+    }
+}
+
 /// A network and the objects that it is scored on.
 pub struct Exam<'a> {
     /// The network.
@@ -110,28 +140,7 @@ fn inputs(
     mut random: impl Rng,
 ) -> Result<Vec<Batch>> {
     let seed = random.random();
-    let turned = |turn| -> Result<_> {
-        let cloud = object.cloud()?;
-        let turned = Cloud::from_points(transform(cloud.points(), turn))?;
-        Ok(match cloud.intensity() {
-            Some(intensity) => turned.with_intensity(intensity.to_vec())?,
-            None => turned,
-        })
-    };
-    let changed = match change {
-        Change::Rotate(Rotate::None) => None,
-        Change::Rotate(Rotate::Z) => Some(turned(rotation_about_z(random.random_range(0.0..TAU)))?),
-        Change::Rotate(Rotate::So3) => Some(turned(random_rotation(random.random()))?),
-        Change::Move => {
-            let unit = 1000_f64.powf(random.random_range(-1.0..1.0));
-            let place = random.random::<[f64; 3]>().map(|x| 1e6 * (2.0 * x - 1.0));
-            let points = transform(&object.points, random_rotation(random.random()));
-            let moved = |point: &Point| [0, 1, 2].map(|i| unit * (place[i] + f64::from(point[i])));
-            Some(Cloud::new(&Vec::from_iter(points.iter().map(moved)))?)
-        }
-        Change::Damage(damage) => Some(damage.apply(&object.cloud()?, random.random())?),
-    };
-    let object = match changed {
+    let object = match change.apply(object, &mut random)? {
         Some(cloud) => Cow::Owned(design.prepare_sample(cloud)?),
         None => Cow::Borrowed(object),
     };

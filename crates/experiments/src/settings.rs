@@ -70,6 +70,12 @@ pub struct Scoring {
     /// The random turn that each object is given for the table's figure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rotate: Option<Rotate>,
+    /// Whether a detector searches over rotations, in place of taking the heading from the network.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub search: Option<bool>,
+    /// Whether a detector refines its boxes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refine: Option<bool>,
 }
 
 /// The objects that a run does not train on, and is scored on.
@@ -99,12 +105,26 @@ impl Settings {
         Ok(settings)
     }
 
+    /// A short name for these settings on the data with this hash.
+    pub fn key(&self, sha256: &str) -> Result<u32> {
+        let mut key = flate2::Crc::new();
+        key.update(&serde_json::to_vec(&(self, sha256))?);
+        Ok(key.sum())
+    }
+
     fn changed(&self, change: &str) -> Result<Self> {
         let Some((key, text)) = change.split_once('=') else {
             bail!("expected KEY=VALUE")
         };
         let mut tree = serde_json::to_value(self)?;
-        // Every method has this key, but files leave it out where it is false.
+        // Files leave these keys out where they are false or 0.
+        if let Design::Graph(net) = &self.design {
+            tree["design"]["graph"]["any_unit"] = net.any_unit.into();
+        }
+        if let Some(wear) = &self.sampling.wear {
+            tree["sampling"]["wear"]["one_sided"] = wear.one_sided.into();
+            tree["sampling"]["wear"]["dim"] = wear.dim.into();
+        }
         tree["training"]["muon"] = self.training.muon.into();
         let mut slots = leaves(&mut tree);
         let Some(slot) = slots.remove(key) else {

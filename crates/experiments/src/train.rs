@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use cpu_time::ProcessTime;
 use gestalt3d_datasets::Progress;
-use gestalt3d_models::{Architecture, Arrays};
-use gestalt3d_networks::{Device, Trainer};
+use gestalt3d_models::{Architecture, Arrays, Batch};
+use gestalt3d_networks::{Device, Label, Trainer};
 
 use crate::{
     checkpoint::{Checkpoint, History},
@@ -24,8 +24,6 @@ pub struct Job<'a> {
     pub architecture: &'a Architecture,
     /// How it is trained.
     pub settings: &'a Settings,
-    /// What it is trained on.
-    pub objects: &'a Objects,
     /// Weights to start from. Tensors that they lack start at random.
     pub start: Option<&'a Arrays>,
     /// Where its state is kept.
@@ -40,18 +38,30 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     /// Trains to the last step, from the checkpoint if there is one, and gives the final weights.
-    pub fn train(&self) -> Result<(Arrays, History)> {
+    pub fn train(&self, objects: &Objects) -> Result<(Arrays, History)> {
+        let mut feed = Feed::new(objects, self.settings)?;
+        self.train_on(|step| {
+            let (batch, labels) = feed.batch(step)?;
+            Ok((batch, labels, std::mem::take(&mut feed.busy)))
+        })
+    }
+
+    /// The same from any `feed`, which gives a step's batch and labels, and the CPU time that they took.
+    pub fn train_on(
+        &self,
+        mut feed: impl FnMut(u64) -> Result<(Batch, Vec<Label>, Duration)>,
+    ) -> Result<(Arrays, History)> {
         let (mut trainer, mut history) = self.start()?;
         let steps = self.settings.training.steps();
-        let mut feed = Feed::new(self.objects, self.settings)?;
         let progress = Progress::new(self.name.trim_end(), history.steps, steps);
         let (mut clock, mut cpu) = (Instant::now(), ProcessTime::now());
 
-        let (mut batch, mut labels) = feed.batch(history.steps)?;
+        let (mut batch, mut labels, mut busy) = feed(history.steps)?;
         for step in history.steps..steps {
             let loss = trainer.step(&batch, &labels)?;
             // A GPU works on this step while the next batch is made.
-            (batch, labels) = feed.batch(step + 1)?;
+            history.input_seconds += busy.as_secs_f64();
+            (batch, labels, busy) = feed(step + 1)?;
             let mean = history.note(loss.value()?, steps);
             progress.note(format!("(loss {mean:.3})"));
             progress.set(history.steps);
@@ -59,7 +69,6 @@ impl Job<'_> {
             if clock.elapsed() >= self.interval || history.steps == steps {
                 history.seconds += clock.elapsed().as_secs_f64();
                 history.cpu_seconds += cpu.elapsed().as_secs_f64();
-                history.input_seconds += std::mem::take(&mut feed.busy).as_secs_f64();
                 history.hardware = Some(Hardware::current(
                     self.device,
                     self.settings.training.precision,

@@ -22,6 +22,16 @@ pub struct Wear {
     pub noisy: f64,
     /// Up to 8% outliers.
     pub strays: f64,
+    /// Keeping only what is seen from one side.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub one_sided: f64,
+    /// Losing the intensity.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub dim: f64,
+}
+
+fn is_zero(chance: &f64) -> bool {
+    *chance == 0.0
 }
 
 impl Wear {
@@ -31,6 +41,8 @@ impl Wear {
         require_within("sparse", self.sparse, 0.0..=1.0)?;
         require_within("occluded", self.occluded, 0.0..=1.0)?;
         require_within("noisy", self.noisy, 0.0..=1.0)?;
+        require_within("one_sided", self.one_sided, 0.0..=1.0)?;
+        require_within("dim", self.dim, 0.0..=1.0)?;
         Ok(require_within("strays", self.strays, 0.0..=1.0)?)
     }
 
@@ -50,13 +62,17 @@ impl Wear {
             Damage::Density((share * in_a_look.min(object.points.len()) as f32) as usize)
         };
         let mut cloud: Cloud = object.cloud()?;
-        for (chance, damage) in [
+        if self.dim > 0.0 && random.random_bool(self.dim) {
+            cloud = Cloud::from_points(cloud.into_points())?;
+        }
+        let one_side = (self.one_sided > 0.0).then_some((self.one_sided, Damage::OneSide));
+        for (chance, damage) in one_side.into_iter().chain([
             (self.occluded, Damage::Occlusion(0.5 * occlusion)),
             (self.thinned, keep(0.5 + 0.5 * size)),
             (self.sparse, keep(12_f32.powf(size - 1.0))),
             (self.noisy, Damage::Noise(0.015 * noise)),
             (self.strays, Damage::Outliers(0.08 * outliers)),
-        ] {
+        ]) {
             if random.random_bool(chance) {
                 let damaged = damage.apply(&cloud, random.random())?;
                 if damaged.len() >= MIN_POINTS && Sphere::around(damaged.points()).is_ok() {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::Format;
 use crate::error::{Error, Fault, malformed};
@@ -19,32 +19,13 @@ pub fn is_shape_file(path: &Path) -> bool {
 /// Links are followed. Left out are hidden entries, `__MACOSX`, notes such as `README.txt`, files
 /// directly in `folder`, and subfolders without a shape file. A folder with no class is an error.
 pub fn list_classes(folder: &Path) -> Result<Vec<(String, Vec<PathBuf>)>, Error> {
-    let entries = WalkDir::new(folder)
-        .min_depth(1)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| !is_clutter(entry.path()));
     let mut classes: Vec<(String, Vec<PathBuf>)> = Vec::new();
-    for entry in entries {
-        let entry = match entry {
-            Ok(entry) => entry,
-            // An editor's lock file is a hidden link to nowhere.
-            Err(error) if error.depth() > 0 && error.path().is_some_and(is_clutter) => continue,
-            Err(error) => {
-                let path = error.path().unwrap_or(folder).to_owned();
-                let fault = match error.into_io_error() {
-                    Some(error) => Fault::from(error),
-                    None => malformed!("the link leads back to a folder that holds it").into(),
-                };
-                return Err(fault.in_file(&path));
-            }
-        };
+    for entry in walk(folder) {
+        let entry = entry?;
         if entry.depth() == 1 {
             classes.push((entry.file_name().to_string_lossy().into_owned(), Vec::new()));
         } else if let Some((_, files)) = classes.last_mut()
-            && entry.file_type().is_file()
-            && is_shape_file(entry.path())
+            && is_shape(&entry)
         {
             files.push(entry.into_path());
         }
@@ -56,6 +37,39 @@ pub fn list_classes(folder: &Path) -> Result<Vec<(String, Vec<PathBuf>)>, Error>
         return Err(Fault::from(cause).in_file(folder));
     }
     Ok(classes)
+}
+
+/// The shape files at any depth below `folder`, sorted by name, less what [`list_classes`] leaves out as
+/// clutter. An entry that cannot be read is an error in its place.
+pub fn list_shapes(folder: &Path) -> impl Iterator<Item = Result<PathBuf, Error>> {
+    let shapes = walk(folder).filter(|entry| entry.as_ref().map_or(true, is_shape));
+    shapes.map(|entry| entry.map(DirEntry::into_path))
+}
+
+fn walk(folder: &Path) -> impl Iterator<Item = Result<DirEntry, Error>> {
+    let entries = WalkDir::new(folder)
+        .min_depth(1)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| !is_clutter(entry.path()));
+    entries.filter_map(move |entry| match entry {
+        Ok(entry) => Some(Ok(entry)),
+        // An editor's lock file is a hidden link to nowhere.
+        Err(error) if error.depth() > 0 && error.path().is_some_and(is_clutter) => None,
+        Err(error) => {
+            let path = error.path().unwrap_or(folder).to_owned();
+            let fault = match error.into_io_error() {
+                Some(error) => Fault::from(error),
+                None => malformed!("the link leads back to a folder that holds it").into(),
+            };
+            Some(Err(fault.in_file(&path)))
+        }
+    })
+}
+
+fn is_shape(entry: &DirEntry) -> bool {
+    entry.file_type().is_file() && is_shape_file(entry.path())
 }
 
 fn is_clutter(path: &Path) -> bool {

@@ -19,6 +19,7 @@ pub struct Contents {
     pub(crate) viewpoint: Option<[f64; 3]>,
     /// The sensor's attitude as PCD has it: a quaternion, w first.
     pub(crate) attitude: Option<[f64; 4]>,
+    pub(crate) up: Option<[f64; 3]>,
     pub(crate) dropped: usize,
     pub(crate) unread: Vec<String>,
 }
@@ -47,6 +48,12 @@ impl Contents {
     /// Where the sensor stood, in the frame of the points.
     pub fn viewpoint(&self) -> Option<[f64; 3]> {
         self.viewpoint
+    }
+
+    /// The vertical, where the format has another than z: −z in Sydney's records, and −y in a depth
+    /// image from a level camera.
+    pub fn up(&self) -> Option<[f64; 3]> {
+        self.up
     }
 
     /// How many points were left out, with any triangles that used them, for not being finite.
@@ -96,6 +103,7 @@ impl Contents {
             triangles: Vec::new(),
             viewpoint: None,
             attitude: None,
+            up: None,
             dropped: 0,
             unread: Vec::new(),
         }

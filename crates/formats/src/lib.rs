@@ -30,7 +30,8 @@
 //!
 //! # Features
 //!
-//! `las`, `npy` and `depth` each bring in the crates for one format. All are on by default.
+//! `las`, `npy` and `depth` each bring in the crates for one format, and `picture` draws clouds as PNG.
+//! All are on by default.
 
 mod classes;
 mod contents;
@@ -42,7 +43,7 @@ mod read;
 mod sample;
 mod write;
 
-pub use classes::{is_shape_file, list_classes};
+pub use classes::{is_shape_file, list_classes, list_shapes};
 pub use contents::Contents;
 pub use error::{Cause, Error, Place};
 pub use format::Format;
@@ -51,4 +52,6 @@ pub use positions::Positions;
 pub use read::{MAX_ELEMENTS, parse, read, read_with};
 #[cfg(feature = "npy")]
 pub use write::write_npy;
-pub use write::{OutputFormat, write_atomically};
+pub use write::{Color, OutputFormat, write_atomically, write_colored_ply};
+#[cfg(feature = "picture")]
+pub use write::{Panel, Picture};

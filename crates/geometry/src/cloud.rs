@@ -61,6 +61,24 @@ impl Cloud {
         self
     }
 
+    /// The points at `indices`, with all that is attached to them, in the same local frame. An index
+    /// past the end is passed over.
+    #[must_use]
+    pub fn select(&self, indices: &[u32]) -> Self {
+        fn pick<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
+            let picked = indices
+                .iter()
+                .filter_map(|&index| values.get(index as usize));
+            picked.copied().collect()
+        }
+        Self {
+            points: pick(&self.points, indices),
+            normals: self.normals().map(|normals| pick(normals, indices)),
+            intensity: self.intensity().map(|values| pick(values, indices)),
+            ..*self
+        }
+    }
+
     /// The points in the local frame, in the order given.
     pub fn points(&self) -> &[Point] {
         &self.points

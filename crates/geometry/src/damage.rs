@@ -5,6 +5,7 @@ use std::{f32::consts::TAU, ops::RangeInclusive};
 use rand::{Rng, SeedableRng, seq::index};
 use rand_pcg::Pcg64Mcg;
 
+use crate::downsample::{cells_of, number_cells};
 use crate::point::dot;
 use crate::{Cloud, Error, Point, Result, Sphere, random_rotation, rotation_about_z, transform};
 
@@ -28,6 +29,8 @@ pub enum Damage {
     ScanLines(usize),
     /// Turns the cloud by this many radians about a random axis through its local zero.
     Turn(f32),
+    /// Keeps roughly the points that can be seen from far away in a random direction.
+    OneSide,
 }
 
 impl Damage {
@@ -72,6 +75,12 @@ impl Damage {
             Self::ScanLines(lines) => {
                 Error::check_count("the number of scan lines", lines, 1..=1 << 16)?;
                 kept = on_slices(&points, random_rotation(random.random())[0], lines);
+            }
+            Self::OneSide => {
+                kept = in_sight(
+                    &transform(&points, random_rotation(random.random())),
+                    sphere,
+                )?;
             }
             Self::Turn(radians) => {
                 let turn = rotation_about_z(require(radians, f32::MIN..=f32::MAX, "finite")?);
@@ -144,4 +153,19 @@ fn on_slices(points: &[Point], across: Point, lines: usize) -> Vec<bool> {
     let gap = (heights().fold(low, f32::max) - low) / lines as f32;
     let on_line = |height: f32| (((height - low) / gap).fract() - 0.5).abs() < LINE_WIDTH / 2.0;
     heights().map(on_line).collect()
+}
+
+/// Looks along z through pixels so coarse that a surface puts a few points in each.
+fn in_sight(points: &[Point], sphere: Sphere) -> Result<Vec<bool>> {
+    let side = 3.5 * sphere.radius / (points.len() as f32).sqrt();
+    let pixels = cells_of(points, side)?
+        .into_iter()
+        .map(|[x, y, _]| [x, y, 0]);
+    let (owners, pixels) = number_cells(pixels);
+    let mut nearest = vec![f32::INFINITY; pixels.len()];
+    for (point, &owner) in points.iter().zip(&owners) {
+        nearest[owner as usize] = nearest[owner as usize].min(point[2]);
+    }
+    let seen = |(point, owner): (&Point, u32)| point[2] <= nearest[owner as usize] + 1.2 * side;
+    Ok(points.iter().zip(owners).map(seen).collect())
 }

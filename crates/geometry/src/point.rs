@@ -75,6 +75,12 @@ pub fn check_points(points: &[Point]) -> Result<()> {
     })
 }
 
+#[inline(always)]
 pub(crate) fn dot(a: Point, b: Point) -> f32 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+pub(crate) fn distance_squared(a: Point, b: Point) -> f32 {
+    let gap = [0, 1, 2].map(|axis| a[axis] - b[axis]);
+    dot(gap, gap)
 }

@@ -2,12 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use nalgebra::{Quaternion, UnitQuaternion};
+use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use crate::point::dot;
-use crate::{Point, vectorized};
+use crate::{Point, Result, camera::require, vectorized};
 
 /// Each point multiplied by the row-major `matrix`. A rotation turns normals as it does points.
 pub fn transform(points: &[Point], matrix: [[f32; 3]; 3]) -> Vec<Point> {
@@ -36,4 +36,21 @@ pub fn random_rotation(seed: u64) -> [[f32; 3]; 3] {
     let quaternion = Quaternion::new(a * first.0, a * first.1, b * second.0, b * second.1);
     let matrix = UnitQuaternion::new_unchecked(quaternion).to_rotation_matrix();
     std::array::from_fn(|row| std::array::from_fn(|column| matrix[(row, column)] as f32))
+}
+
+/// The row-major matrix of the least rotation that turns `up` to z. For −z, a half turn about x.
+pub fn leveling(up: [f64; 3]) -> Result<[[f32; 3]; 3]> {
+    let up = Vector3::from(up);
+    require(up.norm().is_normal(), "the vertical", "finite and not zero")?;
+    let [x, y, z]: [f64; 3] = up.normalize().into();
+    if z < 1e-12 - 1.0 {
+        return Ok([[1.0, 0.0, 0.0], [0.0, -1.0, 0.0], [0.0, 0.0, -1.0]]);
+    }
+    let bend = (1.0 + z).recip();
+    let rows = [
+        [1.0 - bend * x * x, -bend * x * y, -x],
+        [-bend * x * y, 1.0 - bend * y * y, -y],
+        [x, y, z],
+    ];
+    Ok(rows.map(|row| row.map(|value| value as f32)))
 }

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -22,6 +24,15 @@ pub struct Architecture {
     design: Design,
     classes: Vec<String>,
     orientations: Vec<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    taught: Option<Head>,
+}
+
+/// One linear layer from the pooled vector to the scores, in place of the design's classifier.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Head {
+    /// Whether the pooled vector ends with the logarithm of the object's size.
+    size: bool,
 }
 
 #[derive(Deserialize)]
@@ -29,13 +40,18 @@ struct Unchecked {
     design: Design,
     classes: Vec<String>,
     orientations: Vec<usize>,
+    taught: Option<Head>,
 }
 
 impl TryFrom<Unchecked> for Architecture {
     type Error = Error;
 
     fn try_from(stored: Unchecked) -> Result<Self> {
-        Self::new(stored.design, stored.classes, stored.orientations)
+        let whole = Self::new(stored.design, stored.classes, stored.orientations)?;
+        Ok(Self {
+            taught: stored.taught,
+            ..whole
+        })
     }
 }
 
@@ -70,6 +86,7 @@ impl Architecture {
             design,
             classes,
             orientations,
+            taught: None,
         };
         require_within(
             "parameters",
@@ -77,6 +94,24 @@ impl Architecture {
             1..=MAX_PARAMETERS,
         )?;
         Ok(architecture)
+    }
+
+    /// The same first half under one linear layer for other `classes`.
+    pub(crate) fn taught(&self, classes: Vec<String>, size: bool) -> Result<Self> {
+        Ok(Self {
+            taught: Some(Head { size }),
+            ..Self::new(self.design.clone(), classes, Vec::new())?
+        })
+    }
+
+    /// Whether its last layer was [taught](crate::Classifier::teach) to another model's first half.
+    pub fn is_taught(&self) -> bool {
+        self.taught.is_some()
+    }
+
+    /// Whether it was taught to use an object's size, in the unit of its examples.
+    pub fn was_taught_size(&self) -> bool {
+        self.taught.is_some_and(|head| head.size)
     }
 
     /// The input settings and layer sizes.
@@ -92,35 +127,66 @@ impl Architecture {
     /// The orientation output for an object of `class` turned by `rotation` steps from its class's
     /// common heading. `None` without orientation outputs, or for a class that does not exist.
     pub fn orientation_label(&self, class: usize, rotation: usize) -> Option<usize> {
+        let own = self.orientation_outputs(class)?;
+        Some(own.start + rotation % own.len())
+    }
+
+    /// The orientation outputs of `class`, if it has any.
+    pub fn orientation_outputs(&self, class: usize) -> Option<Range<usize>> {
         let count = self.orientations.get(class)?;
-        Some(self.orientations[..class].iter().sum::<usize>() + rotation % count)
+        let first = self.orientations[..class].iter().sum();
+        Some(first..first + count)
     }
 
     /// The first half of the network: each object's pooled vector, `[batch, features]`.
     ///
     /// `batch` must pass [`Self::check_batch`].
     pub fn encode<O: Ops>(&self, ops: &mut O, batch: &Batch) -> O::Tensor {
-        match &self.design {
+        let pooled = match &self.design {
             Design::Voxel(net) => net.encode(ops, batch),
             Design::Sets(net) => net.encode(ops, batch),
             Design::Classical(net) => net.encode(ops, batch),
             Design::Graph(net) => net.encode(ops, batch),
+        };
+        if !self.was_taught_size() {
+            return pooled;
         }
+        let sizes = ops.floats(&batch.log_sizes, &[batch.size, 1]);
+        ops.concatenate(&[pooled, sizes])
     }
 
     /// The second half: pooled vectors to logits.
     pub fn classify<O: Ops>(&self, ops: &mut O, encoding: &O::Tensor) -> Scores<O::Tensor> {
-        let hidden = match &self.design {
+        let features = self.features(ops, encoding);
+        self.score(ops, &features)
+    }
+
+    /// The second half up to its last layer.
+    pub(crate) fn features<O: Ops>(&self, ops: &mut O, encoding: &O::Tensor) -> O::Tensor {
+        match &self.design {
+            _ if self.is_taught() => ops.concatenate(std::slice::from_ref(encoding)),
             Design::Voxel(net) => net.hidden(ops, encoding),
             Design::Sets(net) => net.hidden(ops, encoding),
             Design::Classical(net) => net.hidden(ops, encoding),
             Design::Graph(net) => net.hidden(ops, encoding),
-        };
+        }
+    }
+
+    /// The last layer.
+    pub(crate) fn score<O: Ops>(&self, ops: &mut O, features: &O::Tensor) -> Scores<O::Tensor> {
         let outputs: usize = self.orientations.iter().sum();
         Scores {
-            classes: ops.linear("classes", &hidden, self.classes.len(), true),
-            orientations: (outputs > 0).then(|| ops.linear("orientations", &hidden, outputs, true)),
+            classes: ops.linear("classes", features, self.classes.len(), true),
+            orientations: (outputs > 0)
+                .then(|| ops.linear("orientations", features, outputs, true)),
         }
+    }
+
+    /// The widths of the pooled vector and of the last layer's input.
+    pub(crate) fn widths(&self) -> [usize; 2] {
+        let tracer = &mut Tracer::default();
+        let encoding = self.encode(tracer, &Batch::of_one());
+        [encoding[1], self.features(tracer, &encoding)[1]]
     }
 
     /// Both halves.

@@ -51,6 +51,23 @@ impl Design {
         }
     }
 
+    /// Whether the network takes z for up.
+    pub fn is_upright(&self) -> bool {
+        matches!(
+            self,
+            Self::Voxel(_) | Self::Graph(GraphNet { upright: true, .. })
+        )
+    }
+
+    /// Whether it takes lengths for metres.
+    pub fn is_metric(&self) -> bool {
+        match self {
+            Self::Voxel(net) => net.cell.is_some_and(|side| side > 0.0),
+            Self::Graph(net) => net.upright && !net.any_unit,
+            _ => false,
+        }
+    }
+
     /// The turns about z that the network votes over: 1 where it is rotation-invariant.
     pub fn rotations(&self) -> usize {
         match self {

@@ -18,6 +18,23 @@ pub enum Error {
     /// The shape cannot be described.
     #[error(transparent)]
     Descriptor(#[from] gestalt3d_descriptors::Error),
+    /// The shape is too small or too flat to be given a label.
+    #[error(transparent)]
+    Unclear(crate::Unclear),
+    /// A scan is plainly not in metres.
+    #[error("the scan is not in metres: it is {width} units wide, with its points {spacing} apart")]
+    Unit {
+        /// The width of its bulk.
+        width: f32,
+        /// Its point spacing.
+        spacing: f32,
+    },
+    /// The model cannot do what was asked of it.
+    #[error("the model {0}")]
+    Unsuited(&'static str),
+    /// A class cannot be taught.
+    #[error("class `{0}` needs two or more examples, all from the model that is taught")]
+    Examples(String),
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]
     Io {

@@ -40,7 +40,7 @@ impl Default for View {
 pub struct Batch {
     /// The number of objects.
     pub size: usize,
-    /// 32³ voxels an object, 255 where full.
+    /// 32³ voxels an object, or a detector's window of them, 255 where full.
     pub cells: Vec<u8>,
     /// The same number of standardised pairs for each object.
     pub pairs: Vec<[f32; PAIR_FEATURES]>,
@@ -52,6 +52,8 @@ pub struct Batch {
     pub shot: Vec<[f32; SHOT_LEN]>,
     /// One patch graph an object.
     pub graphs: Vec<Graph>,
+    /// The logarithm of each object's root-mean-square radius, in its own unit.
+    pub log_sizes: Vec<f32>,
 }
 
 impl Batch {
@@ -75,6 +77,7 @@ impl FromIterator<Batch> for Batch {
             batch.esf.extend(part.esf);
             batch.shot.extend(part.shot);
             batch.graphs.extend(part.graphs);
+            batch.log_sizes.extend(part.log_sizes);
         }
         batch
     }
@@ -83,11 +86,15 @@ impl FromIterator<Batch> for Batch {
 impl Design {
     /// The network's input for one view of an object that this design prepared.
     pub fn input(&self, object: &Prepared, view: &View) -> Result<Batch> {
-        match self {
+        let batch = match self {
             Self::Voxel(net) => net.input(object, view),
             Self::Sets(net) => net.input(object, view),
             Self::Classical(net) => net.input(object, view),
             Self::Graph(net) => net.input(object, view),
-        }
+        };
+        Ok(Batch {
+            log_sizes: vec![object.log_size()],
+            ..batch?
+        })
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! Data flows one way: a shape becomes a [`Prepared`] cloud ([`Design::prepare`]), a cloud becomes
 //! a [`Batch`] of network input ([`Design::input`]), and an [`Architecture`] turns that into scores
-//! on any back end that implements [`Ops`].
+//! on any back end that implements [`Ops`]. [`Inference`] is the back end in plain Rust, on which a
+//! [`Classifier`] names shapes and a [`Detector`] finds cars.
 //!
 //! ```
 //! use gestalt3d_models::{Architecture, Design, VoxelNet};
@@ -15,10 +16,14 @@
 //! ```
 
 mod architecture;
+mod calibration;
 mod classical_net;
+mod classifier;
 mod design;
+mod detector;
 mod error;
 mod graph;
+mod inference;
 mod input;
 mod layers;
 mod model;
@@ -31,10 +36,17 @@ mod tensor_file;
 mod voxel_net;
 
 pub use architecture::{Architecture, Scores};
+pub use calibration::{Calibration, Known, fit_temperature, softmax};
 pub use classical_net::ClassicalNet;
+pub use classifier::{
+    Classifier, Evidence, Example, Explanation, NamedObject, Prediction, Taught, UNKNOWN, Unclear,
+    Views,
+};
 pub use design::Design;
+pub use detector::{Candidate, Detection, Detector, Window, suppress};
 pub use error::{Error, Result, require_within};
 pub use graph::{EDGE_FEATURES, EDGE_WIDTH, Graph, GraphNet, Level, Link, LinkWeights, Winners};
+pub use inference::Inference;
 pub use input::{Batch, View};
 pub use model::{Model, Provenance};
 pub use ops::{Ops, Pooled};

@@ -3,12 +3,17 @@ use std::path::Path;
 use half::f16;
 use serde::{Deserialize, Serialize};
 
-use crate::{Architecture, Arrays, Error, Format, Result};
+use crate::{
+    Architecture, Array, Arrays, Calibration, Error, Format, Known, Result, require_within,
+};
 
 const FORMAT: Format = Format {
     kind: "model",
-    version: 1,
+    version: 2,
 };
+
+/// The tensor that holds [`Known::prototypes`].
+const PROTOTYPES: &str = "known.prototypes";
 
 /// Where a model's weights came from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,7 +24,7 @@ pub struct Provenance {
     pub dataset: String,
     /// The training data's credit and terms.
     pub terms: String,
-    /// Accuracy in percent on that dataset's test set, if it was scored there.
+    /// Its score in percent on that dataset's test set, or across its folds, if it has one.
     pub accuracy: Option<f64>,
 }
 
@@ -30,12 +35,18 @@ pub struct Model {
     weights: Arrays,
     /// Where the weights came from.
     pub provenance: Provenance,
+    calibration: Calibration,
+    pub(crate) box_size: Option<[f32; 3]>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Header {
     architecture: Architecture,
     provenance: Provenance,
+    /// Format 1 has none of these.
+    temperature: Option<f32>,
+    novelty_limit: Option<f32>,
+    box_size: Option<[f32; 3]>,
 }
 
 impl Model {
@@ -50,13 +61,72 @@ impl Model {
             architecture,
             weights,
             provenance,
+            calibration: Calibration::default(),
+            box_size: None,
+        })
+    }
+
+    /// With a `calibration` that was fitted to this model. One that cannot be is refused.
+    pub fn with_calibration(self, calibration: Calibration) -> Result<Self> {
+        require_within("temperature", calibration.temperature, 1e-3..=1e7)?;
+        if let Some(Known { prototypes, limit }) = &calibration.known {
+            require_within("novelty_limit", *limit, -1.0..=f32::MAX)?;
+            let width = self.architecture.widths()[1];
+            let fits = |row: &Vec<f32>| row.len() == width && row.iter().all(|x| x.is_finite());
+            if prototypes.is_empty() || !prototypes.iter().all(fits) {
+                let problem = format!("must have rows of {width} finite values");
+                return Err(Error::Weights {
+                    name: PROTOTYPES.into(),
+                    problem,
+                });
+            }
+        }
+        Ok(Self {
+            calibration,
+            ..self
+        })
+    }
+
+    /// As a detector's, whose boxes have this length, width and height in metres.
+    pub fn with_box_size(self, size: [f32; 3]) -> Result<Self> {
+        size.iter()
+            .try_for_each(|&side| require_within("box_size", side, 0.01..=100.0))?;
+        Ok(Self {
+            box_size: Some(size),
+            ..self
         })
     }
 
     /// Reads a weights file. One that is damaged, foreign or newer is an error that says so.
     pub fn load(path: &Path) -> Result<Self> {
-        let (header, weights): (Header, _) = FORMAT.read(path)?;
-        Self::new(header.architecture, weights, header.provenance).map_err(|cause| Error::File {
+        Self::assemble(path, FORMAT.read(path)?)
+    }
+
+    /// [`Self::load`] for a file in memory. Errors call it `name`.
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
+        Self::assemble(Path::new(name), FORMAT.parse(Path::new(name), bytes)?)
+    }
+
+    fn assemble(path: &Path, (header, mut weights): (Header, Arrays)) -> Result<Self> {
+        let prototypes = weights.remove(PROTOTYPES).map_or(Vec::new(), |array| {
+            let width = array.shape.last().map_or(1, |&width| width.max(1));
+            array.values.chunks(width).map(<[f32]>::to_vec).collect()
+        });
+        let calibration = Calibration {
+            temperature: header.temperature.unwrap_or(1.0),
+            known: header
+                .novelty_limit
+                .map(|limit| Known { prototypes, limit }),
+        };
+        let model = Self::new(header.architecture, weights, header.provenance);
+        let model = model.and_then(|model| model.with_calibration(calibration));
+        let model = model.and_then(|model| {
+            header
+                .box_size
+                .into_iter()
+                .try_fold(model, Self::with_box_size)
+        });
+        model.map_err(|cause| Error::File {
             path: path.into(),
             problem: cause.to_string(),
         })
@@ -64,11 +134,26 @@ impl Model {
 
     /// Writes a weights file atomically. It loads to an equal model.
     pub fn save(&self, path: &Path) -> Result<()> {
+        let known = self.calibration.known.as_ref();
         let header = Header {
             architecture: self.architecture.clone(),
             provenance: self.provenance.clone(),
+            temperature: Some(self.calibration.temperature),
+            novelty_limit: known.map(|known| known.limit),
+            box_size: self.box_size,
         };
-        FORMAT.write(path, &header, &self.weights)
+        let mut arrays = self.weights.clone();
+        arrays.extend(known.map(|Known { prototypes, .. }| {
+            let shape = vec![prototypes.len(), prototypes[0].len()];
+            (
+                PROTOTYPES.into(),
+                Array {
+                    shape,
+                    values: prototypes.concat(),
+                },
+            )
+        }));
+        FORMAT.write(path, &header, &arrays)
     }
 
     /// Rounds matrices and filters to f16, which halves the file. Vectors, which are small and
@@ -90,6 +175,11 @@ impl Model {
     /// The network.
     pub fn architecture(&self) -> &Architecture {
         &self.architecture
+    }
+
+    /// What was fitted on validation data.
+    pub fn calibration(&self) -> &Calibration {
+        &self.calibration
     }
 
     /// Its parameters, by name.

@@ -118,8 +118,8 @@ impl Ops for Tracer {
         bias: bool,
     ) -> Vec<usize> {
         self.note_weight(name, &[filters, kernel, kernel, kernel, channels(x)], bias);
-        let side = (x[1] - kernel) / stride + 1;
-        self.output(vec![x[0], side, side, side, filters])
+        let side = |axis: usize| (x[axis] - kernel) / stride + 1;
+        self.output(vec![x[0], side(1), side(2), side(3), filters])
     }
 
     fn normalize(&mut self, name: &str, x: Vec<usize>) -> Vec<usize> {

@@ -85,6 +85,13 @@ impl Prepared {
         Ok(cloud.with_intensity(self.intensity.clone())?)
     }
 
+    /// The logarithm of the points' root-mean-square distance from their centroid, in the shape's unit.
+    pub(crate) fn log_size(&self) -> f32 {
+        let some = &self.points[..self.points.len().min(1024)];
+        let squares = some.as_flattened().iter().map(|x| x * x).sum::<f32>();
+        (self.radius * (squares / some.len() as f32).sqrt()).ln()
+    }
+
     /// The points, stretched along their axes and brought back to the unit sphere.
     pub(crate) fn stretched_points(&self, stretch: [f32; 3]) -> Result<Vec<Point>> {
         let mut points = Vec::from_iter(self.points.iter().map(|&p| scale(p, stretch)));

@@ -86,7 +86,15 @@ impl Format {
         File::open(path)
             .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
             .map_err(io)?;
-        self.decode(&bytes).map_err(invalid)
+        self.parse(path, &bytes)
+    }
+
+    /// [`Self::read`] for a file in memory. Errors call it `name`.
+    pub fn parse<H: DeserializeOwned>(self, name: &Path, bytes: &[u8]) -> Result<(H, Arrays)> {
+        self.decode(bytes).map_err(|problem| Error::File {
+            path: name.into(),
+            problem,
+        })
     }
 
     fn encode(

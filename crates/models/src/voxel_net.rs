@@ -11,7 +11,7 @@ use crate::{
     prepared::scale,
 };
 
-const LEAK: f64 = 0.1;
+pub(crate) const LEAK: f64 = 0.1;
 
 /// The input and layers of a voxel network.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +27,10 @@ pub struct VoxelNet {
     /// The cells that the object's longest side fills, where that is not 28.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub span: Option<f64>,
+    /// For a [`Detector`](crate::Detector): the side and the height in cells of the window that takes
+    /// the 32³ grid's place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<[usize; 2]>,
     /// Equal steps of a full turn about z, used in training and in voting.
     pub rotations: usize,
     /// Filters of each convolution.
@@ -49,6 +53,7 @@ impl VoxelNet {
             continuous: false,
             cell: None,
             span: None,
+            window: None,
             rotations: 12,
             filters: vec![32, 32],
             first_kernel: 5,
@@ -76,7 +81,12 @@ impl VoxelNet {
         require_within("hidden", self.hidden, 1..=8192)?;
         require_widths("filters", &self.filters)?;
         let layers = self.filters.len();
-        let side = (VoxelGrid::SIDE - self.first_kernel) / 2 + 1;
+        if let Some(window) = self.window {
+            require_within("cell", self.cell.unwrap_or(0.0), 0.05..=1.0)?;
+            require_within("window", window[0], self.first_kernel.max(8)..=128)?;
+            require_within("window", window[1], self.first_kernel..=window[0])?;
+        }
+        let side = (self.sides()[2] - self.first_kernel) / 2 + 1;
         if layers > side / 2 {
             let problem = format!(
                 "lists {layers} convolutions, but the grid fits {}",
@@ -103,6 +113,9 @@ impl VoxelNet {
     }
 
     pub(crate) fn input(&self, object: &Prepared, view: &View) -> Result<Batch> {
+        if self.window.is_some() {
+            return Err(Error::Unsuited("is a detector's: use it with `detect`"));
+        }
         let turn = rotation_about_z(TAU * view.rotation as f32 / self.rotations as f32);
         let settings = VoxelSettings {
             matrix: turn.map(|row| scale(row, view.stretch)),
@@ -122,27 +135,54 @@ impl VoxelNet {
         })
     }
 
-    pub(crate) fn encode<O: Ops>(&self, ops: &mut O, batch: &Batch) -> O::Tensor {
-        let side = VoxelGrid::SIDE;
-        let mut x = ops.fractions(&batch.cells, &[batch.size, side, side, side, 1]);
-        for (layer, &filters) in self.filters.iter().enumerate() {
+    fn sides(&self) -> [usize; 3] {
+        let [side, layers] = self.window.unwrap_or([VoxelGrid::SIDE; 2]);
+        [side, side, layers]
+    }
+
+    /// The cells that the convolutions leave of a grid's `side`.
+    pub(crate) fn convolved(&self, side: usize) -> usize {
+        (side - self.first_kernel) / 2 + 1 - 2 * (self.filters.len() - 1)
+    }
+
+    /// The convolutions over a grid of any size, up to the last one's pooling.
+    pub(crate) fn convolve<O: Ops>(&self, ops: &mut O, grid: &O::Tensor) -> O::Tensor {
+        let layer = |ops: &mut O, layer: usize, x: &O::Tensor, kernel, stride| {
             let name = format!("conv{layer}");
-            let (kernel, stride) = if layer == 0 {
-                (self.first_kernel, 2)
-            } else {
-                (3, 1)
-            };
-            x = ops.convolve(&name, &x, filters, kernel, stride, !self.batch_norm);
+            let x = ops.convolve(
+                &name,
+                x,
+                self.filters[layer],
+                kernel,
+                stride,
+                !self.batch_norm,
+            );
             if self.batch_norm {
-                x = ops.normalize(&name, x);
+                ops.normalize(&name, x)
+            } else {
+                x
             }
-            // Pooling commutes with the rectifier, which then has an eighth of the work.
-            if layer + 1 == self.filters.len() {
-                x = ops.max_pool(&x);
-            }
-            x = ops.rectify(x, LEAK);
-            x = ops.dropout(&name, x, self.dropout[layer]);
+        };
+        let mut x = layer(ops, 0, grid, self.first_kernel, 2);
+        for next in 1..self.filters.len() {
+            x = self.activate(ops, next - 1, x);
+            x = layer(ops, next, &x, 3, 1);
         }
+        x
+    }
+
+    fn activate<O: Ops>(&self, ops: &mut O, layer: usize, x: O::Tensor) -> O::Tensor {
+        let x = ops.rectify(x, LEAK);
+        ops.dropout(&format!("conv{layer}"), x, self.dropout[layer])
+    }
+
+    pub(crate) fn encode<O: Ops>(&self, ops: &mut O, batch: &Batch) -> O::Tensor {
+        let [xs, ys, zs] = self.sides();
+        let grid = ops.fractions(&batch.cells, &[batch.size, xs, ys, zs, 1]);
+        let x = self.convolve(ops, &grid);
+        // Pooling commutes with the rectifier, which then has an eighth of the work.
+        let x = ops.max_pool(&x);
+        let x = self.activate(ops, self.filters.len() - 1, x);
         let features = ops.shape(&x)[1..].iter().product();
         ops.reshape(x, &[batch.size, features])
     }

@@ -3,15 +3,17 @@
 mod pictures;
 mod runs;
 
-use std::{io::Write, path::PathBuf};
+use std::{fs, io::Write, path::PathBuf};
 
 use anyhow::Result;
+use base64::{Engine, prelude::BASE64_STANDARD};
 use gestalt3d_datasets::Search;
 
 use crate::{
     cli::Context,
     document::html,
-    project::write_atomically,
+    kitti,
+    project::{Project, write_atomically},
     tables::{papers::TABLES, results::Results, sections, table::Exhibit},
 };
 use pictures::Pictures;
@@ -32,7 +34,7 @@ pub struct Report {
 impl Report {
     /// Writes the page, and prints where it is.
     pub fn execute(self, context: &Context, out: &mut dyn Write) -> Result<()> {
-        let page = page(&Results::read(&context.project)?, &context.search)?;
+        let page = page(&context.project, &context.search)?;
         let path = self
             .output
             .unwrap_or(context.project.runs().join("report.html"));
@@ -41,13 +43,17 @@ impl Report {
     }
 }
 
-fn page(results: &Results, search: &Search) -> Result<String> {
+fn page(project: &Project, search: &Search) -> Result<String> {
+    let results = &Results::read(project)?;
     let pictures = &mut Pictures::new(search);
     let mut links = String::new();
     let mut body = html::write(&[sections::legend()]) + &html::write(&sections::overview(results));
     for table in TABLES {
         links += &format!("<a href=\"#{0}\">{0}</a>\n", table.name);
         body += &html::write(&sections::section(table, results)?);
+        if table.name == "kitti" {
+            body.extend(scans(project));
+        }
         for exhibit in table.exhibits {
             if let Exhibit::Disagreements(runs) = exhibit {
                 for (whose, pair) in results.pairs(*runs) {
@@ -82,4 +88,24 @@ fn page(results: &Results, search: &Search) -> Result<String> {
         links = links,
         body = body
     ))
+}
+
+/// The detector's pictures: the recorded one, and the user's from each profile.
+fn scans(project: &Project) -> impl Iterator<Item = String> {
+    let own = ["quick", "cpu", "paper"].map(|profile| {
+        let path = project
+            .runs()
+            .join(format!("kitti/orion.{profile}"))
+            .join(kitti::PICTURE);
+        (format!(" (yours, {profile})"), path)
+    });
+    let pictures = [(String::new(), project.scans())].into_iter().chain(own);
+    pictures.filter_map(|(whose, path)| {
+        Some(format!(
+            "<figure><img style=\"max-width:100%\" alt=\"Scans from above, with boxes\" src=\"data:image/png;base64,{}\">\n\
+             <figcaption>KITTI's scans from above{whose}: labelled cars in green, vans in grey, and detections that \
+             score 0.5 or more in blue.</figcaption></figure>\n",
+            BASE64_STANDARD.encode(fs::read(path).ok()?)
+        ))
+    })
 }

@@ -72,6 +72,9 @@ fn training_curve(record: &Record) -> Result<String> {
 }
 
 fn confusion(record: &Record) -> String {
+    if record.confusion.is_empty() {
+        return String::new();
+    }
     if record.classes.len() > MAX_CLASSES {
         return format!("<p>No confusion matrix is drawn for over {MAX_CLASSES} classes.</p>\n");
     }

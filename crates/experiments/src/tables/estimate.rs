@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::results::disagreements;
-use crate::record::Record;
+use crate::record::{INTERVAL, Record};
 
 const Z: f64 = 1.96;
 /// Student's t at 97.5%, from one degree of freedom. Past these, the last is a little too wide.
@@ -25,10 +25,17 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// A result's figure: with Student's interval over several seeds, else with Wilson's.
+    /// A result's figure: with its own interval, or Student's over several seeds, or else with Wilson's.
     pub fn of(record: &Record) -> Self {
         let seeds: Vec<_> = record.seeds.values().copied().collect();
-        if seeds.len() > 1 {
+        if let [Some(&low), Some(&high)] = INTERVAL.map(|end| record.secondary.get(end)) {
+            Self {
+                value: record.value,
+                low,
+                high,
+                deviation: None,
+            }
+        } else if seeds.len() > 1 {
             Self::over_seeds(record.value, &seeds)
         } else {
             Self::wilson(record.value, record.data.scored)

@@ -16,16 +16,21 @@ impl Exhibit {
     /// The name of its figure in `table`, if it is one.
     pub fn figure(&self, table: &Table) -> Option<String> {
         match self {
-            Self::Curves(curve, _) => Some(format!("{}-{}", table.name, curve.key)),
+            Self::Curves(curve, _) | Self::Precision(curve, _) => {
+                Some(format!("{}-{}", table.name, curve.key))
+            }
             Self::Filters(_) => Some(format!("{}-filters", table.name)),
-            Self::Disagreements(_) => None,
+            Self::Disagreements(_) | Self::Scores(..) => None,
         }
     }
 
     /// Whether `record`, a result of one of its runs, has what it shows.
     pub fn finds_its_data_in(&self, record: &Record) -> bool {
         match self {
-            Self::Curves(curve, _) => record.curves.contains_key(curve.key),
+            Self::Curves(curve, _) | Self::Precision(curve, _) => {
+                record.curves.contains_key(curve.key)
+            }
+            Self::Scores(_, _, keys) => keys.iter().any(|&key| record.secondary.contains_key(key)),
             Self::Filters(_) => record.filters.is_some(),
             Self::Disagreements(_) => super::results::lists_mistakes(record),
         }
@@ -36,7 +41,25 @@ impl Exhibit {
         let name = self.figure(table).unwrap_or_default();
         let mut blocks = Vec::new();
         match self {
-            Self::Curves(curve, runs) => blocks.extend(curves(name, curve, runs, results)?),
+            Self::Curves(curve, runs) => {
+                blocks.extend(curves(name, "Accuracy", curve, runs, results)?)
+            }
+            Self::Precision(curve, runs) => {
+                blocks.extend(curves(name, "Precision", curve, runs, results)?)
+            }
+            Self::Scores(about, run, keys) => {
+                for (whose, record) in results
+                    .of(run)
+                    .filter(|(_, record)| self.finds_its_data_in(record))
+                {
+                    let mut scores = record.secondary.clone();
+                    scores.retain(|key, _| keys.contains(&key.as_str()));
+                    blocks.push(Block::Paragraph(format!(
+                        "{about}{whose}: {}.",
+                        super::secondary(&scores)
+                    )));
+                }
+            }
             Self::Filters(run) => {
                 for (whose, record) in results.of(run) {
                     if let Some(shares) = &record.filters {
@@ -85,7 +108,13 @@ fn disagreement(whose: &str, pair: [&Record; 2]) -> Option<Block> {
     )))
 }
 
-fn curves(name: String, curve: &Curve, runs: &[&str], results: &Results) -> Result<Option<Block>> {
+fn curves(
+    name: String,
+    score: &str,
+    curve: &Curve,
+    runs: &[&str],
+    results: &Results,
+) -> Result<Option<Block>> {
     let mut series = Vec::new();
     for (colour, run) in runs.iter().enumerate() {
         for (whose, record) in results.of(run) {
@@ -100,10 +129,10 @@ fn curves(name: String, curve: &Curve, runs: &[&str], results: &Results) -> Resu
     if series.is_empty() {
         return Ok(None);
     }
-    let title = format!("Accuracy against {}", curve.key.replace('_', " "));
+    let title = format!("{score} against {}", curve.key.replace('_', " "));
     let plot = Lines {
         title: &title,
-        axes: [curve.axis, "Accuracy (%)"],
+        axes: [curve.axis, &format!("{score} (%)")],
         doubling: curve.doubling,
         series: &series,
     };
@@ -116,7 +145,7 @@ fn curves(name: String, curve: &Curve, runs: &[&str], results: &Results) -> Resu
     })))
 }
 
-/// A line for each series, and a column for each level.
+/// A line for each series, and a column for each of up to ten levels.
 fn numbers(curve: &Curve, series: &[Series]) -> Sheet {
     let mut levels: Vec<_> = series
         .iter()
@@ -125,6 +154,8 @@ fn numbers(curve: &Curve, series: &[Series]) -> Sheet {
         .collect();
     levels.sort_by(f64::total_cmp);
     levels.dedup();
+    let gap = levels.len().div_ceil(10).max(1);
+    let levels = Vec::from_iter(levels.into_iter().skip(gap - 1).step_by(gap));
     let header = [curve.axis.to_owned()]
         .into_iter()
         .chain(levels.iter().map(f64::to_string));

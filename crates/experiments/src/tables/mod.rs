@@ -7,6 +7,7 @@ mod export;
 mod ours;
 mod page;
 pub(crate) mod papers;
+mod product;
 pub(crate) mod results;
 pub(crate) mod sections;
 mod spreadsheet;

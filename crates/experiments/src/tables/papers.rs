@@ -1,6 +1,7 @@
 //! The tables: published figures, the runs that answer them, and the papers' claims.
 
 use super::ours::{ABLATIONS, BEYOND, CLEAN, OUTLIERS, SCAN_LINES, WORN};
+use super::product::{BUNDLED, KITTI};
 use super::table::{
     Curve, Exhibit, Part, Table,
     Test::{Beats, FallsBehind, FiltersSpread, Flat, KeepsUp, Matches, VotingHelps},
@@ -18,6 +19,8 @@ pub const TABLES: &[Table] = &[
     ROBUSTNESS,
     BEYOND,
     ABLATIONS,
+    KITTI,
+    BUNDLED,
 ];
 
 /// What to say where a result from one of these copies of the data stands beside a published figure.

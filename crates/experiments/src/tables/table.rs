@@ -116,6 +116,10 @@ pub struct Curve {
 pub enum Exhibit {
     /// One curve of each of these runs, in one plot.
     Curves(Curve, &'static [&'static str]),
+    /// The same, of precision.
+    Precision(Curve, &'static [&'static str]),
+    /// Under these words, some of this run's secondary scores.
+    Scores(&'static str, &'static str, &'static [&'static str]),
     /// Which filters of this run dominate at each rotation.
     Filters(&'static str),
     /// The objects to which these two runs give different classes.
@@ -126,8 +130,8 @@ impl Exhibit {
     /// The runs that it shows.
     pub fn runs(&self) -> &[&'static str] {
         match self {
-            Self::Curves(_, runs) => runs,
-            Self::Filters(run) => std::slice::from_ref(run),
+            Self::Curves(_, runs) | Self::Precision(_, runs) => runs,
+            Self::Filters(run) | Self::Scores(_, run, _) => std::slice::from_ref(run),
             Self::Disagreements(runs) => runs,
         }
     }

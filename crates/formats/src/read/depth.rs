@@ -63,6 +63,7 @@ pub fn read(
     Ok(Contents {
         dropped,
         viewpoint: Some([0.0; 3]),
+        up: Some([0.0, -1.0, 0.0]),
         ..Contents::new(Positions::Single(points))
     })
 }

@@ -21,6 +21,7 @@ pub fn read(mut source: Source, start: &[u8], sensor: Option<Sensor>) -> Result<
     let mut contents = record::read_points(&mut source, "points", count, &fields, stride, &roles)?;
     contents.viewpoint = Some([0.0; 3]);
     if sensor == Sensor::Sydney {
+        contents.up = Some([0.0, 0.0, -1.0]);
         contents.unread = ["time", "laser", "azimuth", "range", "id"]
             .map(String::from)
             .into();

@@ -1,9 +1,12 @@
 //! From contents to a file.
 
 mod atomic;
+mod colored;
 #[cfg(feature = "npy")]
 mod npy;
 mod pcd;
+#[cfg(feature = "picture")]
+mod picture;
 mod ply;
 mod rows;
 
@@ -11,8 +14,11 @@ use std::io::{self, Write};
 use std::path::Path;
 
 pub use atomic::write_atomically;
+pub use colored::{Color, write_colored_ply};
 #[cfg(feature = "npy")]
 pub use npy::write_npy;
+#[cfg(feature = "picture")]
+pub use picture::{Panel, Picture};
 
 use crate::Contents;
 use crate::error::{Cause, Error, Fault};

@@ -52,6 +52,9 @@ pub struct Graph {
     pub(super) certainty: [f32; 3],
     /// Two standardised numbers for the whole: proportions or, upright, size and height.
     pub(super) whole: [f32; 2],
+    /// The first point's index in the object, and each patch centre's among the points.
+    first: usize,
+    centers: Vec<usize>,
     pub(super) angles: bool,
     pub(super) axes: bool,
 }
@@ -60,6 +63,16 @@ impl Graph {
     /// The source of each edge of `level`, node after node. Empty where there is no such level.
     pub fn sources(&self, level: usize) -> &[u16] {
         self.levels.get(level).map_or(&[], |edges| &edges.sources)
+    }
+
+    /// The index in the object of one of the graph's points.
+    pub(crate) fn point(&self, point: usize) -> usize {
+        self.first + point
+    }
+
+    /// The index in the object of a node's centre.
+    pub(crate) fn center(&self, node: usize) -> usize {
+        self.point(self.centers[node])
     }
 
     /// Whether the graph was made for a network with this `level`.
@@ -83,7 +96,10 @@ impl GraphNet {
         let mut normals = estimate_normals(&points, self.neighbors, Facing::AwayFrom([0.0; 3]))?;
         zero_undefined(&mut normals);
 
-        let intensity = object.intensity.get(run).filter(|_| self.upright);
+        let intensity = object
+            .intensity
+            .get(run.clone())
+            .filter(|_| self.upright && !self.any_unit);
         let vertex = |i: usize| {
             let (place, normal) = (points[i], normals[i]);
             Vertex {
@@ -114,6 +130,9 @@ impl GraphNet {
 
         let size = radius * axes.size;
         let whole = match (self.upright, self.axes) {
+            (true, _) if self.any_unit => {
+                [8.0 * (axes.spreads[1] - 0.4), 6.0 * (axes.spreads[2] - 0.5)]
+            }
             (true, _) => [size.ln(), (size * axes.spreads[2] + 0.03).ln() + 0.7],
             (false, true) => [8.0 * (axes.spreads[1] - 0.5), 8.0 * (axes.spreads[2] - 0.3)],
             (false, false) => [0.0; 2],
@@ -124,6 +143,8 @@ impl GraphNet {
             levels: levels.collect(),
             certainty: axes.certainty,
             whole,
+            first: run.start,
+            centers: centers.clone(),
             angles: self.angles,
             axes: self.axes,
         };

@@ -23,6 +23,9 @@ pub struct GraphNet {
     /// Whether z is up and lengths are in metres. The network then also sees height, size and
     /// intensity, and is invariant to heading only.
     pub upright: bool,
+    /// Whether an upright network does without size and intensity, and so takes any unit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub any_unit: bool,
     /// Whether an edge has the angles between its normals and its line.
     pub angles: bool,
     /// Whether an edge has its place along the object's principal axes.
@@ -62,6 +65,7 @@ impl GraphNet {
             patch_cloud: 1024,
             neighbors: 12,
             upright: false,
+            any_unit: false,
             angles: true,
             axes: true,
             nodes: vec![96, 96, 32, 16],
@@ -101,7 +105,7 @@ impl GraphNet {
         Ok(())
     }
 
-    pub(super) fn levels(&self) -> impl Iterator<Item = Level> {
+    pub(crate) fn levels(&self) -> impl Iterator<Item = Level> {
         (0..self.nodes.len()).map(|index| Level {
             index,
             nodes: self.nodes[index],

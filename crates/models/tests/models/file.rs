@@ -69,7 +69,7 @@ fn damaged_foreign_and_newer_files_are_refused_by_name() {
     refused("a gestalt3d checkpoint, not a model");
     Format {
         kind: "model",
-        version: 2,
+        version: 3,
     }
     .write(&path, &(), &Arrays::new())
     .unwrap();

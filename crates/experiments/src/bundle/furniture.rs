@@ -1,0 +1,169 @@
+//! The `furniture` model's own data and figures: whole objects, views, and scenes.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use gestalt3d_datasets::{Dataset, Object, depth_view, lone_view, render_scene};
+use gestalt3d_geometry::{Mesh, Segmenter, Shape};
+use gestalt3d_models::{Classifier, Design, Model, random_stream};
+use rand::{Rng, seq::SliceRandom};
+use rayon::prelude::*;
+
+use super::judge::{Verdict, accuracy, calibration_error, percent, unless_unclear};
+use crate::{cli::Context, objects::Labelled, record::Record};
+
+/// A training mesh is shown whole twice, and in this many views with floor and as many without.
+const VIEWS: usize = 4;
+const POINTS: usize = 1024;
+const POOLED_VIEWS: [usize; 4] = [1, 2, 4, 8];
+/// A cluster is an object if it has this share of the object's points, and little else.
+const COVERED: f64 = 0.8;
+const PURE: f64 = 0.9;
+
+/// ModelNet10's meshes.
+pub fn meshes(context: &Context) -> Result<Vec<Object<Mesh>>> {
+    let meshes = context
+        .search
+        .find(Dataset::ModelNet10)?
+        .read(|shape| match shape {
+            Shape::Mesh(mesh) => Ok(mesh),
+            Shape::Cloud(_) => Err("only a mesh can be viewed, and this has no faces"),
+        })?;
+    Ok(meshes)
+}
+
+/// The shapes that stand for each mesh in training, all under the mesh's name.
+pub fn training_set(
+    meshes: &[Object<Mesh>],
+    classes: &[String],
+    design: &Design,
+) -> Result<Vec<Labelled>> {
+    let sets = meshes.par_iter().enumerate().map(
+        |(
+            number,
+            Object {
+                name,
+                class,
+                value: mesh,
+                ..
+            },
+        )| {
+            let random = &mut random_stream(0, "furniture", number as u64);
+            let whole = Arc::new(design.prepare(&mesh.clone().into(), random.random())?);
+            let mut shapes = vec![Arc::clone(&whole), whole];
+            for view in 0..VIEWS {
+                for cloud in [
+                    depth_view(mesh, &format!("{name}#{view}"))?,
+                    lone_view(mesh, random.random())?,
+                ] {
+                    let mut points = cloud.into_points();
+                    let (kept, _) = points.partial_shuffle(random, POINTS);
+                    if kept.len() >= 100 {
+                        shapes.push(design.prepare_points(kept.to_vec())?.into());
+                    }
+                }
+            }
+            let class = classes.partition_point(|other| other < class);
+            let label = |prepared| Labelled {
+                name: name.clone(),
+                class,
+                heading: None,
+                prepared,
+            };
+            Ok(Vec::from_iter(shapes.into_iter().map(label)))
+        },
+    );
+    Ok(sets.collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// Scores whole `meshes`, several views of each, and scenes of them.
+pub fn measure(model: &Model, meshes: &[Object<Mesh>], record: &mut Record) -> Result<()> {
+    let (classifier, classes) = (
+        Classifier::new(model.clone())?,
+        model.architecture().classes(),
+    );
+    let answers = meshes.par_iter().map(
+        |Object {
+             name,
+             class,
+             value: mesh,
+             ..
+         }| {
+            let class = classes.partition_point(|other| other < class);
+            let mut verdicts = vec![(
+                unless_unclear(classifier.classify(&mesh.clone().into()))?,
+                class,
+            )];
+            let mut views = classifier.views()?;
+            for count in 1..=8 {
+                // The first is the test set's own view.
+                let name = if count == 1 {
+                    name.clone()
+                } else {
+                    format!("{name}#{count}")
+                };
+                unless_unclear(views.add(&depth_view(mesh, &name)?.into()))?;
+                verdicts.extend(
+                    POOLED_VIEWS
+                        .contains(&count)
+                        .then(|| (views.prediction(), class)),
+                );
+            }
+            Ok(verdicts)
+        },
+    );
+    let answers: Vec<Vec<Verdict>> = answers.collect::<Result<_>>()?;
+    let column =
+        |number: usize| Vec::from_iter(answers.iter().map(|verdicts| verdicts[number].clone()));
+    record.note("whole", accuracy(classes, &column(0)));
+    record.note(
+        "calibration_error_of_8_views",
+        calibration_error(classes, &column(POOLED_VIEWS.len())),
+    );
+    let curve = POOLED_VIEWS
+        .iter()
+        .zip(1..)
+        .map(|(&count, number)| (count as f64, accuracy(classes, &column(number))));
+    record.curves.insert("views".into(), curve.collect());
+    scenes(&classifier, meshes, record)
+}
+
+/// Deals the meshes out to scenes of 2 to 8.
+fn scenes(classifier: &Classifier, meshes: &[Object<Mesh>], record: &mut Record) -> Result<()> {
+    let mut rest = Vec::from_iter(meshes);
+    rest.shuffle(&mut random_stream(0, "scenes", 0));
+    let groups = (2..=8)
+        .cycle()
+        .map_while(|count| Some(rest.split_off(rest.len().checked_sub(count)?)));
+    let outcomes = Vec::from_iter(groups).into_par_iter().enumerate().map(|(seed, group)| {
+        let truth = render_scene(&Vec::from_iter(group.iter().map(|object| &object.value)), seed as u64)?;
+        let found = classifier.name_objects(&truth.cloud, &Segmenter::default().segment(&truth.cloud)?)?;
+        let upright = classifier.clone().with_up(truth.up)?;
+        let outcomes = group.iter().enumerate().map(|(number, object)| {
+            let is_own = |&index: &u32| truth.owners[index as usize] == Some(number);
+            let own = Vec::from_iter((0..truth.cloud.len() as u32).filter(is_own));
+            let shares = found.iter().map(|found| {
+                let shared = found.segment.indices.iter().filter(|index| is_own(index)).count() as f64;
+                (found, shared / own.len() as f64, shared / found.segment.indices.len() as f64)
+            });
+            let pieces = Vec::from_iter(shares.filter(|&(.., purity)| purity > 0.5));
+            let is_one = matches!(pieces[..], [(_, covered, purity)] if covered >= COVERED && purity >= PURE);
+            let named = pieces.first().and_then(|(found, ..)| found.prediction.as_ref().ok());
+            let alone = unless_unclear(upright.classify(&truth.cloud.select(&own).into()))?;
+            let [named, alone] = [named, alone.as_ref()].map(|answer| answer.is_some_and(|a| a.label == object.class));
+            Ok([is_one, named, alone])
+        });
+        outcomes.collect::<Result<Vec<_>>>()
+    });
+    let outcomes = outcomes.collect::<Result<Vec<_>>>()?.concat();
+    for (column, name) in ["one_cluster", "named_in_scenes", "named_if_cut_perfectly"]
+        .into_iter()
+        .enumerate()
+    {
+        record.note(
+            name,
+            percent(outcomes.iter().map(|outcome| outcome[column])),
+        );
+    }
+    Ok(())
+}

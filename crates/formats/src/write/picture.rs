@@ -1,0 +1,145 @@
+//! Pictures of clouds, as PNG.
+
+use std::{io, path::Path};
+
+use gestalt3d_geometry::{Point, UprightBox, transform};
+
+use crate::{Color, Error, write_atomically};
+
+/// The share of a panel that is left clear around what it frames.
+const MARGIN: f32 = 0.08;
+
+/// White paper to draw clouds on.
+pub struct Picture {
+    width: usize,
+    pixels: Vec<Color>,
+}
+
+/// A part of a [`Picture`] that shows a cloud from one direction, without perspective.
+pub struct Panel<'a> {
+    picture: &'a mut Picture,
+    /// Left, top, width and height.
+    area: [usize; 4],
+    eye: [Point; 3],
+    center: [f32; 2],
+    scale: f32,
+}
+
+impl Picture {
+    /// An eye above a cloud whose z is up: its right, its up, and the way toward it.
+    pub const ABOVE: [Point; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+
+    /// A blank picture of this many pixels.
+    pub fn new(width: u16, height: u16) -> Self {
+        let width = usize::from(width.max(1));
+        Self {
+            width,
+            pixels: vec![[255; 3]; width * usize::from(height.max(1))],
+        }
+    }
+
+    /// One of `columns` × `rows` equal panels, numbered row by row, seen by `eye` and scaled to
+    /// hold the `framed` points.
+    pub fn panel(
+        &mut self,
+        [columns, rows]: [usize; 2],
+        number: usize,
+        eye: [Point; 3],
+        framed: &[Point],
+    ) -> Panel<'_> {
+        let (columns, rows) = (columns.max(1), rows.max(1));
+        let [width, height] = [self.width / columns, self.pixels.len() / self.width / rows];
+        let seen = transform(framed, eye);
+        let [(left, right), (bottom, top)] = [0, 1].map(|axis| {
+            let ends = seen.iter().map(|point| (point[axis], point[axis]));
+            ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+                .unwrap_or_default()
+        });
+        let scale = (width as f32 / (right - left)).min(height as f32 / (top - bottom));
+        Panel {
+            area: [
+                number % columns * width,
+                number / columns % rows * height,
+                width,
+                height,
+            ],
+            center: [(left + right) / 2.0, (bottom + top) / 2.0],
+            scale: if scale.is_finite() {
+                (1.0 - MARGIN) * scale
+            } else {
+                1.0
+            },
+            picture: self,
+            eye,
+        }
+    }
+
+    /// Writes a PNG file atomically.
+    pub fn write(&self, path: &Path) -> Result<(), Error> {
+        write_atomically(path, |out| {
+            let height = self.pixels.len() / self.width;
+            let mut encoder = png::Encoder::new(out, self.width as u32, height as u32);
+            encoder.set_color(png::ColorType::Rgb);
+            let mut writer = encoder.write_header()?;
+            writer.write_image_data(self.pixels.as_flattened())?;
+            writer.finish().map_err(io::Error::from)
+        })
+    }
+}
+
+impl Panel<'_> {
+    /// Draws each point as a square of this `side` in pixels. Nearer ones hide those behind them.
+    pub fn dots(&mut self, points: &[Point], side: usize, color: impl Fn(usize) -> Color) {
+        let seen = transform(points, self.eye);
+        let mut order = Vec::from_iter(0..points.len());
+        order.sort_by(|&a, &b| seen[a][2].total_cmp(&seen[b][2]));
+        for index in order {
+            self.square(self.pixel(seen[index]), side, color(index));
+        }
+    }
+
+    /// Draws a line of this `width` in pixels, over what is there.
+    pub fn line(&mut self, ends: [Point; 2], width: usize, color: Color) {
+        let seen = transform(&ends, self.eye);
+        let ([x, y], [to_x, to_y]) = (self.pixel(seen[0]), self.pixel(seen[1]));
+        let steps = ((to_x - x).hypot(to_y - y) as usize).clamp(1, 1 << 16);
+        for share in (0..=steps).map(|step| step as f32 / steps as f32) {
+            self.square(
+                [x + share * (to_x - x), y + share * (to_y - y)],
+                width,
+                color,
+            );
+        }
+    }
+
+    /// Outlines a box's footprint, with a stroke from its middle to its front.
+    pub fn footprint(&mut self, bounds: &UprightBox, width: usize, color: Color) {
+        let middle = bounds.center.map(|x| x as f32);
+        let [a, b, c, d] = bounds
+            .footprint()
+            .map(|[x, y]| [x as f32, y as f32, middle[2]]);
+        let front = [0, 1, 2].map(|axis| (a[axis] + d[axis]) / 2.0);
+        for ends in [[a, b], [b, c], [c, d], [d, a], [middle, front]] {
+            self.line(ends, width, color);
+        }
+    }
+
+    fn pixel(&self, [right, up, _]: Point) -> [f32; 2] {
+        [
+            self.area[2] as f32 / 2.0 + (right - self.center[0]) * self.scale,
+            self.area[3] as f32 / 2.0 - (up - self.center[1]) * self.scale,
+        ]
+    }
+
+    fn square(&mut self, middle: [f32; 2], side: usize, color: Color) {
+        let [left, top, width, height] = self.area;
+        let span = |middle: f32, most: usize| {
+            let first = (middle - side as f32 / 2.0).round();
+            (first as usize).min(most)..((first + side as f32) as usize).min(most)
+        };
+        for y in span(middle[1], height) {
+            let row = &mut self.picture.pixels[(top + y) * self.picture.width + left..];
+            row[span(middle[0], width)].fill(color);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! What makes a network's scores honest: a temperature, and a limit to what it knows.
+
+use gestalt3d_geometry::quantile;
+
+use crate::Evidence;
+
+/// The share of validation objects that are called unknown.
+const REJECTED: f32 = 0.015;
+/// Fewer validation objects say little of so thin a tail, and the limit is then set half as far again.
+const ENOUGH: usize = 200;
+
+/// Settings that are fitted after training, on objects that the network did not train on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Calibration {
+    /// Logits are divided by this.
+    pub temperature: f32,
+    /// What the training objects looked like. Without it, nothing is unknown.
+    pub known: Option<Known>,
+}
+
+impl Default for Calibration {
+    fn default() -> Self {
+        Self {
+            temperature: 1.0,
+            known: None,
+        }
+    }
+}
+
+/// The training objects, as directions in the space of a network's last features.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Known {
+    /// Of unit length.
+    pub prototypes: Vec<Vec<f32>>,
+    /// An object of greater [novelty](Self::novelty) is unknown.
+    pub limit: f32,
+}
+
+impl Known {
+    /// One prototype for each class of the `training` objects, and as yet no limit.
+    pub fn around<'a>(training: impl IntoIterator<Item = (&'a [f32], usize)>) -> Self {
+        let mut sums: Vec<Vec<f32>> = Vec::new();
+        for (features, class) in training {
+            sums.resize(sums.len().max(class + 1), vec![0.0; features.len()]);
+            for (sum, value) in sums[class].iter_mut().zip(unit(features)) {
+                *sum += value;
+            }
+        }
+        Self {
+            prototypes: sums.iter().map(|sum| unit(sum)).collect(),
+            limit: f32::MAX,
+        }
+    }
+
+    /// One less the cosine between `features` and the nearest prototype.
+    pub fn novelty(&self, features: &[f32]) -> f32 {
+        let features = unit(features);
+        let cosines = self
+            .prototypes
+            .iter()
+            .map(|prototype| dot(prototype, &features));
+        1.0 - cosines.fold(-1.0, f32::max)
+    }
+
+    /// With the limit that 1.5% of these validation objects' `novelties` pass.
+    #[must_use]
+    pub fn limited(self, novelties: Vec<f32>) -> Self {
+        let margin = if novelties.len() < ENOUGH { 1.5 } else { 1.0 };
+        let limit = quantile(novelties, 1.0 - REJECTED).map_or(self.limit, |tail| tail * margin);
+        Self { limit, ..self }
+    }
+}
+
+/// The temperature under which the true classes of `validation` objects are likeliest. As Platt
+/// does, each is doubted by one part in their number, so a perfect score is not taken for certainty.
+pub fn fit_temperature<'a>(validation: impl IntoIterator<Item = (&'a Evidence, usize)>) -> f32 {
+    let validation = Vec::from_iter(validation);
+    let doubt = 1.0 / (validation.len() + 2) as f32;
+    // The loss is convex in 1 / temperature, with this slope.
+    let slope = |temperature: f32| {
+        let parts = validation.iter().map(|&(Evidence { logits, .. }, class)| {
+            let mean = logits.iter().sum::<f32>() / logits.len() as f32;
+            let wanted = (1.0 - doubt) * logits[class] + doubt * mean;
+            f64::from(dot(&softmax(logits, temperature), logits) - wanted)
+        });
+        parts.sum::<f64>()
+    };
+    let (mut low, mut high) = (1e-2_f32, 1e6_f32);
+    for _ in 0..24 {
+        let middle = (low * high).sqrt();
+        *(if slope(middle) > 0.0 {
+            &mut low
+        } else {
+            &mut high
+        }) = middle;
+    }
+    low
+}
+
+/// Probabilities from logits.
+pub fn softmax(logits: &[f32], temperature: f32) -> Vec<f32> {
+    let top = logits.iter().copied().fold(f32::MIN, f32::max);
+    let odds = Vec::from_iter(
+        logits
+            .iter()
+            .map(|logit| ((logit - top) / temperature).exp()),
+    );
+    let total: f32 = odds.iter().sum();
+    odds.into_iter().map(|odds| odds / total).collect()
+}
+
+/// The index of the greatest value.
+pub(crate) fn greatest(values: &[f32]) -> usize {
+    let indices = (0..values.len()).rev();
+    indices
+        .max_by(|&a, &b| values[a].total_cmp(&values[b]))
+        .unwrap_or(0)
+}
+
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+fn unit(vector: &[f32]) -> Vec<f32> {
+    let length = dot(vector, vector).sqrt().max(f32::MIN_POSITIVE);
+    vector.iter().map(|value| value / length).collect()
+}

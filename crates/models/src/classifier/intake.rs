@@ -1,0 +1,165 @@
+//! From whatever a user has to a sample like those that the network trained on.
+
+use gestalt3d_geometry::{Cloud, Point, Shape, downsample, quantile, sample_surface, transform};
+use nalgebra::{Matrix3, Vector3};
+use rand::seq::index;
+use rustc_hash::FxHashSet;
+
+use super::Classifier;
+use crate::{Error, Prepared, Result, random_stream};
+
+/// Strays and crowded parts are sought among this many points, or the design's if that is more.
+const CANDIDATES: usize = 8192;
+/// The fewest distinct points to judge, and the fewest where size in metres helps.
+const MIN_POINTS: usize = 64;
+const MIN_METRIC_POINTS: usize = 12;
+/// A shape is flat if its least spread is under this share of its greatest.
+const FLAT: f64 = 2e-3;
+/// A stray is this many times as far from the middle as nine tenths of the points are.
+const STRAY: f32 = 4.0;
+/// No cell keeps over this many times the points of a typical one.
+const CROWDED: f32 = 2.5;
+/// The radii of objects that could be in metres.
+const METRES: std::ops::RangeInclusive<f32> = 0.05..=40.0;
+
+/// Why a shape gets no label.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Unclear {
+    /// It has too few points.
+    #[error("too small to judge: {found} distinct points, where the model needs {least}")]
+    TooFewPoints {
+        /// Its distinct points.
+        found: usize,
+        /// The fewest that the model takes.
+        least: usize,
+    },
+    /// Its points lie on one plane or one line.
+    #[error("too flat to judge: the points lie on one plane or line")]
+    Flat,
+    /// The model uses size, and no object that it knows is near this one's.
+    #[error(
+        "too large or too small to judge: {0} units across, where the model expects an object in metres"
+    )]
+    Size(f32),
+}
+
+impl Classifier {
+    pub(super) fn take(&self, shape: &Shape) -> Result<Prepared> {
+        self.prepare(&self.sample(shape)?)
+    }
+
+    /// Up to the design's number of the shape's points, in random order and in its own frame.
+    pub(super) fn sample(&self, shape: &Shape) -> Result<Cloud> {
+        match shape {
+            Shape::Mesh(mesh) => Ok(sample_surface(mesh, self.design().points(), self.seed)?),
+            Shape::Cloud(cloud) => self.sample_cloud(cloud, full_intensity(cloud)),
+        }
+    }
+
+    /// Intensities are divided by `full`.
+    pub(super) fn sample_cloud(&self, cloud: &Cloud, full: f32) -> Result<Cloud> {
+        let (wanted, points) = (self.design().points(), cloud.points());
+        let place = |&i: &u32| points[i as usize];
+        let count = wanted.max(CANDIDATES).min(points.len());
+        let drawn = index::sample(
+            &mut random_stream(self.seed, "subset", 0),
+            points.len(),
+            count,
+        );
+        let mut kept = Vec::from_iter(drawn.iter().map(|i| i as u32));
+        let mut seen = FxHashSet::with_capacity_and_hasher(count, Default::default());
+        kept.retain(|i| seen.insert(place(i).map(f32::to_bits)));
+
+        let distances = from_middle(&Vec::from_iter(kept.iter().map(place)));
+        let bulk = quantile(distances.clone(), 0.9).unwrap_or(0.0);
+        let mut distances = distances.into_iter();
+        kept.retain(|_| distances.next() <= Some(STRAY * bulk));
+        if kept.len() > wanted && !self.design().is_metric() {
+            let cells = downsample(&Vec::from_iter(kept.iter().map(place)), bulk / 5.0)?;
+            let mut thin = thinning(&cells.owners, cells.points.len());
+            kept.retain(|_| thin.next() == Some(true));
+        }
+        kept.truncate(wanted);
+        let sample = cloud.select(&kept);
+        match sample
+            .intensity()
+            .map(|values| values.iter().map(|x| x / full).collect())
+        {
+            Some(intensity) => Ok(sample.with_intensity(intensity)?),
+            None => Ok(sample),
+        }
+    }
+
+    /// Stands a sample upright, and refuses one that cannot be judged.
+    pub(super) fn prepare(&self, sample: &Cloud) -> Result<Prepared> {
+        let design = self.design();
+        let least = if design.is_metric() {
+            MIN_METRIC_POINTS
+        } else {
+            MIN_POINTS
+        };
+        let (found, least) = (sample.len(), least.min(design.points()));
+        if found < least {
+            return Err(Error::Unclear(Unclear::TooFewPoints { found, least }));
+        }
+        let points = match design.is_upright() {
+            true => transform(sample.points(), self.level),
+            false => sample.points().to_vec(),
+        };
+        let object = Prepared {
+            intensity: sample.intensity().unwrap_or_default().to_vec(),
+            ..design.prepare_points(points)?
+        };
+        if is_flat(&object.points) {
+            return Err(Error::Unclear(Unclear::Flat));
+        }
+        if design.is_metric() && !METRES.contains(&object.radius) {
+            return Err(Error::Unclear(Unclear::Size(2.0 * object.radius)));
+        }
+        Ok(object)
+    }
+}
+
+/// The top of a cloud's intensity scale: 1, a byte's or two bytes'.
+pub(super) fn full_intensity(cloud: &Cloud) -> f32 {
+    let values = cloud.intensity().unwrap_or_default().iter().copied();
+    match values.filter(|value| value.is_finite()).fold(0.0, f32::max) {
+        ..=1.0 => 1.0,
+        ..=255.0 => 255.0,
+        _ => 65_535.0,
+    }
+}
+
+/// Each point's distance from the median along each axis.
+fn from_middle(points: &[Point]) -> Vec<f32> {
+    let median = |axis: usize| quantile(points.iter().map(|point| point[axis]).collect(), 0.5);
+    let middle = Vector3::from([0, 1, 2].map(|axis| median(axis).unwrap_or(0.0)));
+    points
+        .iter()
+        .map(|&point| (Vector3::from(point) - middle).norm())
+        .collect()
+}
+
+/// For each point, whether its cell still has room for it.
+fn thinning(owners: &[u32], cells: usize) -> impl Iterator<Item = bool> {
+    let mut room = vec![0.0; cells];
+    owners.iter().for_each(|&owner| room[owner as usize] += 1.0);
+    let most = CROWDED * quantile(room.clone(), 0.5).unwrap_or(0.0).max(4.0);
+    room.fill(most);
+    owners.iter().map(move |&owner| {
+        room[owner as usize] -= 1.0;
+        room[owner as usize] >= 0.0
+    })
+}
+
+fn is_flat(centred: &[Point]) -> bool {
+    let columns = centred
+        .iter()
+        .map(|&point| Vector3::from(point).cast::<f64>());
+    let variances = columns
+        .map(|p| p * p.transpose())
+        .sum::<Matrix3<f64>>()
+        .symmetric_eigenvalues();
+    variances.min() < FLAT * FLAT * variances.max()
+}

@@ -1,0 +1,177 @@
+//! From a shape to a label.
+
+mod explain;
+mod intake;
+mod prediction;
+mod scene;
+mod teach;
+mod views;
+
+use std::{f32::consts::TAU, sync::Arc};
+
+use gestalt3d_geometry::{Point, Shape, leveling};
+use rand::Rng;
+
+pub use explain::Explanation;
+pub use intake::Unclear;
+pub use prediction::{Evidence, Prediction, UNKNOWN};
+pub use scene::NamedObject;
+pub use teach::{Example, Taught};
+pub use views::Views;
+
+use crate::{
+    Architecture, Array, Batch, Design, Error, Inference, Model, Prepared, Result, View,
+    calibration::{greatest, softmax},
+    random_stream,
+};
+
+/// A network that draws pairs or patches votes over this many draws.
+const DRAWS: usize = 5;
+
+/// A model that is ready to name shapes. Clones share its weights, and any thread may use one.
+#[derive(Clone)]
+pub struct Classifier {
+    network: Arc<Inference>,
+    /// Turns the input's vertical to z.
+    level: [Point; 3],
+    seed: u64,
+}
+
+impl Classifier {
+    /// Takes z for up, and 0 for its seed. A detector's model is an error.
+    pub fn new(model: Model) -> Result<Self> {
+        if model.box_size.is_some() {
+            return Err(Error::Unsuited("is a detector's: use it with `detect`"));
+        }
+        Ok(Self {
+            network: Arc::new(Inference::new(model)),
+            level: leveling([0.0, 0.0, 1.0])?,
+            seed: 0,
+        })
+    }
+
+    /// For shapes whose vertical is `up`. Only a model that [needs it](Design::is_upright) cares.
+    pub fn with_up(self, up: [f64; 3]) -> Result<Self> {
+        let level = leveling(up)?;
+        Ok(Self { level, ..self })
+    }
+
+    /// With another seed for its samples. One shape and one seed always give one answer.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Model {
+        self.network.model()
+    }
+
+    /// Names one object: a mesh, or a cloud of any size. One that is too small or too flat to judge
+    /// gives [`Error::Unclear`].
+    pub fn classify(&self, shape: &Shape) -> Result<Prediction> {
+        Ok(Prediction::new(self.model(), &self.evidence(shape)?))
+    }
+
+    /// What the network makes of a shape, before calibration.
+    pub fn evidence(&self, shape: &Shape) -> Result<Evidence> {
+        Ok(self.weigh(&self.encode(&self.take(shape)?)?))
+    }
+
+    /// The shape's pooled vector: the mean over the draws or, of a voxel network, the unturned one.
+    pub fn embedding(&self, shape: &Shape) -> Result<Vec<f32>> {
+        let mut encodings = self.encode(&self.take(shape)?)?;
+        if matches!(self.design(), Design::Voxel(_)) {
+            encodings.values.truncate(encodings.shape[1]);
+        }
+        Ok(mean_row(&encodings))
+    }
+
+    fn architecture(&self) -> &Architecture {
+        self.model().architecture()
+    }
+
+    fn design(&self) -> &Design {
+        self.architecture().design()
+    }
+
+    fn require_pooling(&self) -> Result<()> {
+        match self.design() {
+            Design::Voxel(_) => Err(Error::Unsuited(
+                "is a voxel network, whose features change with the heading: use one such as `modelnet40` or `furniture`",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// The input for one rotation or draw.
+    fn input(&self, object: &Prepared, pass: usize) -> Result<Batch> {
+        let view = View {
+            rotation: pass % self.design().rotations(),
+            seed: random_stream(self.seed, "pass", pass as u64).random(),
+            ..View::default()
+        };
+        let batch = self.design().input(object, &view)?;
+        self.architecture().check_batch(&batch)?;
+        Ok(batch)
+    }
+
+    /// `[passes, features]`.
+    fn encode(&self, object: &Prepared) -> Result<Array> {
+        let passes = match self.design() {
+            Design::Voxel(net) => net.rotations,
+            _ => DRAWS,
+        };
+        let mut values = Vec::new();
+        for pass in 0..passes {
+            let batch = self.input(object, pass)?;
+            values.extend(
+                self.architecture()
+                    .encode(&mut self.network.ops(), &batch)
+                    .values,
+            );
+        }
+        Ok(Array {
+            shape: vec![passes, values.len() / passes],
+            values,
+        })
+    }
+
+    /// The passes' vote.
+    fn weigh(&self, encodings: &Array) -> Evidence {
+        let ops = &mut self.network.ops();
+        let features = self.architecture().features(ops, encodings);
+        let scores = self.architecture().score(ops, &features);
+        let logits = mean_row(&scores.classes);
+        Evidence {
+            heading: (scores.orientations)
+                .and_then(|outputs| self.heading(greatest(&logits), &outputs)),
+            features: mean_row(&features),
+            logits,
+        }
+    }
+
+    /// Pass r showed the object turned by r steps more. The heading is the circular mean of what
+    /// every pass says, within the turn after which its class looks the same.
+    fn heading(&self, class: usize, outputs: &Array) -> Option<f32> {
+        let own = self
+            .architecture()
+            .orientation_outputs(class)
+            .filter(|own| own.len() > 1)?;
+        let (count, mut sum) = (own.len() as f32, [0.0; 2]);
+        for (pass, logits) in outputs.values.chunks(outputs.shape[1]).enumerate() {
+            for (step, chance) in softmax(&logits[own.clone()], 1.0).into_iter().enumerate() {
+                let (sin, cos) = (TAU * (step as f32 - pass as f32) / count).sin_cos();
+                sum = [sum[0] + chance * sin, sum[1] + chance * cos];
+            }
+        }
+        Some(sum[0].atan2(sum[1]).rem_euclid(TAU) * count / self.design().rotations() as f32)
+    }
+}
+
+fn mean_row(matrix: &Array) -> Vec<f32> {
+    let width = matrix.shape[1];
+    let rows = (matrix.values.len() / width) as f32;
+    let column = |first| matrix.values[first..].iter().step_by(width).sum::<f32>() / rows;
+    (0..width).map(column).collect()
+}

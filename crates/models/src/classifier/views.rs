@@ -1,0 +1,67 @@
+//! Several views of one object.
+
+use gestalt3d_geometry::Shape;
+
+use super::{Classifier, Prediction};
+use crate::{Array, Design, Result};
+
+/// The views of one object so far. It keeps only their pooled features, so it does not grow, and
+/// the views need not share a frame.
+#[derive(Clone)]
+pub struct Views {
+    classifier: Classifier,
+    pooled: Option<Array>,
+    count: usize,
+}
+
+impl Classifier {
+    /// Starts on an object, with no view of it yet. A voxel network is an error.
+    pub fn views(&self) -> Result<Views> {
+        self.require_pooling()?;
+        Ok(Views {
+            classifier: self.clone(),
+            pooled: None,
+            count: 0,
+        })
+    }
+}
+
+impl Views {
+    /// For the next views, whose vertical is `up`.
+    pub fn set_up(&mut self, up: [f64; 3]) -> Result<()> {
+        self.classifier = self.classifier.clone().with_up(up)?;
+        Ok(())
+    }
+
+    /// Takes in one more view. After an error, the earlier ones stand as they were.
+    pub fn add(&mut self, view: &Shape) -> Result<()> {
+        let fresh = self.classifier.encode(&self.classifier.take(view)?)?;
+        let width = fresh.shape[1];
+        // Features that are maxima over a view stay maxima, and means stay means.
+        let maxima = match self.classifier.design() {
+            Design::Graph(net) => net.pooled_width,
+            _ => width,
+        };
+        self.count += 1;
+        let pooled = self.pooled.get_or_insert_with(|| fresh.clone());
+        for (i, (kept, new)) in pooled.values.iter_mut().zip(fresh.values).enumerate() {
+            if i % width < maxima {
+                *kept = kept.max(new);
+            } else {
+                *kept += (new - *kept) / self.count as f32;
+            }
+        }
+        Ok(())
+    }
+
+    /// How many views it has taken in.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// What the views so far show. `None` before the first.
+    pub fn prediction(&self) -> Option<Prediction> {
+        let evidence = self.classifier.weigh(self.pooled.as_ref()?);
+        Some(Prediction::new(self.classifier.model(), &evidence))
+    }
+}
