@@ -99,7 +99,7 @@ pub use point::{Coordinates, MAX_COORDINATE, MAX_POINTS, Point, check_points};
 pub use rotation::{leveling, random_rotation, rotation_about_z, transform};
 pub use sampling::{MAX_SAMPLES, sample_surface};
 pub use search::{Neighbor, NeighborSearch};
-pub use segment::{Scene, Segment, Segmenter, Support};
+pub use segment::{Scene, Segment, Segmenter, Support, is_evident_scene};
 pub use shape::Shape;
 pub use simd::InstructionSet;
 #[doc(hidden)]

@@ -33,7 +33,7 @@ pub enum Error {
     #[error("the model {0}")]
     Unsuited(&'static str),
     /// A class cannot be taught.
-    #[error("class `{0}` needs two or more examples, all from the model that is taught")]
+    #[error("class `{0}` needs two or more usable examples")]
     Examples(String),
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]

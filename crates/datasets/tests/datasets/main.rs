@@ -1,6 +1,7 @@
 //! Tests on miniature datasets, as folders, as archives, and from a loopback server.
 
 mod download;
+mod kitti;
 mod nyu;
 mod orientations;
 mod reading;

@@ -27,7 +27,7 @@ use windows::Windows;
 pub const PICTURE: &str = "scans.png";
 
 /// Each round's share of the samples. After each but the last, hard negatives are mined.
-const ROUNDS: [f64; 3] = [0.2, 0.3, 0.5];
+const ROUNDS: [f64; 4] = [0.1, 0.2, 0.3, 0.4];
 
 /// Trains what is not yet trained, unless a `trained` model is given, and scores it.
 pub fn run(

@@ -124,6 +124,24 @@ impl Contest {
     }
 }
 
+/// The precision and the recall, in percent, of the detections that score `least` or more.
+pub fn at_score(frames: &[Contest], least: f32) -> [f64; 2] {
+    let (mut right, mut wrong, mut cars) = (0, 0, 0);
+    for frame in frames {
+        let (true_ones, false_ones) = frame.assign(least, by_overlap);
+        (right, wrong, cars) = (
+            right + true_ones.len(),
+            wrong + false_ones,
+            cars + frame.cars(),
+        );
+    }
+    [right + wrong, cars].map(|all| 100.0 * right as f64 / all.max(1) as f64)
+}
+
+fn by_overlap(found: &Found, overlap: f64) -> f64 {
+    if found.counts { overlap } else { 0.0 }
+}
+
 impl Precision {
     /// Over all of `frames`. As in KITTI's own code, each step of recall takes another detection, so
     /// a set of under 41 cars cannot reach 100.
@@ -144,8 +162,7 @@ impl Precision {
             }
             let (mut right, mut similarity, mut wrong) = (0.0, 0.0, 0.0);
             for frame in frames {
-                let merit = |found: &Found, overlap| if found.counts { overlap } else { 0.0 };
-                let (true_ones, false_ones) = frame.assign(least, merit);
+                let (true_ones, false_ones) = frame.assign(least, by_overlap);
                 right += true_ones.len() as f64;
                 similarity += true_ones.iter().map(|one| one.1).sum::<f64>();
                 wrong += false_ones as f64;

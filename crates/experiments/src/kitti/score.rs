@@ -10,7 +10,7 @@ use gestalt3d_geometry::{Cloud, Ground, Placement, quantile, rotation_about_z};
 use gestalt3d_models::{Detection, Detector, Window, random_stream};
 use rand::{Rng, seq::IndexedRandom};
 
-use super::precision::{Contest, Precision, Rule, Space, average};
+use super::precision::{Contest, Precision, Rule, Space, at_score, average};
 use crate::{
     metrics::mean,
     record::{INTERVAL, Record},
@@ -26,6 +26,7 @@ pub const MAIN: Rule = Rule {
 /// A box of this score is confident, and is drawn.
 const CONFIDENT: f32 = 0.8;
 const DRAWN: f32 = 0.5;
+const THRESHOLDS: [f32; 5] = [0.3, 0.5, 0.7, 0.8, 0.9];
 const RESAMPLES: usize = 400;
 
 /// Fills `record` with the detector's scores on `frames`, and draws six of them.
@@ -80,6 +81,11 @@ pub fn measure(detector: &Detector, frames: &[&Frame], record: &mut Record) -> R
     }
     let (main, curve) = (contests(MAIN), precision(MAIN).plain);
     scores.extend(INTERVAL.map(String::from).into_iter().zip(interval(&main)));
+
+    for least in THRESHOLDS {
+        let names = ["precision", "recall"].map(|name| format!("{name}_from_{least}"));
+        scores.extend(names.into_iter().zip(at_score(&main, least)));
+    }
 
     record.value = average(&curve);
     record.metric = "bird's-eye AP of moderate cars at 0.5 overlap".into();

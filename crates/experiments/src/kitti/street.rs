@@ -17,12 +17,14 @@ pub struct Street<'a> {
     plan: NeighborSearch,
     /// Its points, with their heights above the ground.
     pub points: Vec<Point>,
+    /// Those that are not ground.
+    pub raised: Vec<Point>,
     cars: Vec<UprightBox>,
     vans: Vec<UprightBox>,
 }
 
 impl<'a> Street<'a> {
-    /// Removes the ground, as the detector does.
+    /// Levels the ground, as the detector does.
     pub fn new(frame: &'a Frame, window: &Window) -> Result<Self> {
         let ground = Ground::under(frame.scan.points())?;
         let points = window.lift(frame.scan.points(), &ground);
@@ -36,6 +38,12 @@ impl<'a> Street<'a> {
             plan: NeighborSearch::new(&Vec::from_iter(
                 points.iter().map(|&[x, y, _]| [x, y, 0.0]),
             ))?,
+            raised: Vec::from_iter(
+                points
+                    .iter()
+                    .copied()
+                    .filter(|point| window.is_raised(point)),
+            ),
             cars: boxes("Car"),
             vans: boxes("Van"),
             frame,
@@ -53,8 +61,11 @@ impl<'a> Street<'a> {
     /// The cars with points enough to learn from.
     pub fn seen_cars(&self) -> impl Iterator<Item = UprightBox> {
         self.cars.iter().copied().filter(|car| {
-            let near = self.near([car.center[0] as f32, car.center[1] as f32], 3.0);
-            near.filter(|&[x, y, _]| covers(car, [x, y], 0.1)).count() >= MIN_POINTS
+            let own = self
+                .raised
+                .iter()
+                .filter(|&&[x, y, _]| covers(car, [x, y], 0.1));
+            own.count() >= MIN_POINTS
         })
     }
 

@@ -131,15 +131,15 @@ impl<'a> Windows<'a> {
             step * random.random_range(-0.6..0.6)
         };
         let (place, is_car) = match random.random_range(0..100) {
-            ..35 => (beside(hit, heading), true),
-            35..50 => (
+            ..28 => (beside(hit, heading), true),
+            28..40 => (
                 beside(
                     [2.2, 1.6].map(|most| random.random_range(-most..most)),
                     heading,
                 ),
                 false,
             ),
-            50..60 if !any_heading => {
+            40..50 if !any_heading => {
                 let askew = beside(
                     hit,
                     random.random_range(1.5 * step..=(TAU - 1.5 * step).max(1.5 * step)),
@@ -152,7 +152,7 @@ impl<'a> Windows<'a> {
                     },
                 );
             }
-            60..85 if !self.mined.is_empty() => {
+            40..85 if !self.mined.is_empty() => {
                 let Place {
                     street,
                     center,
@@ -193,7 +193,7 @@ impl<'a> Windows<'a> {
     fn elsewhere(&self, random: &mut impl Rng) -> Place {
         loop {
             let street = random.random_range(0..self.streets.len());
-            let pair = self.streets[street].points.choose_multiple(random, 2);
+            let pair = self.streets[street].raised.choose_multiple(random, 2);
             let [x, y, _] = pair
                 .max_by(|a, b| a[0].total_cmp(&b[0]))
                 .copied()
@@ -218,12 +218,16 @@ impl<'a> Windows<'a> {
     ) -> (Vec<u8>, bool) {
         let sampling = &self.settings.sampling;
         let mut points = self.seen(place, car, random);
-        if random.random_bool(0.3) {
+        if random.random_bool(0.15) {
             let clutter = self.seen(self.elsewhere(random), None, random).into_iter();
             let clutter = clutter.map(|[x, y, z]| [x + place.center[0], y + place.center[1], z]);
             let clutter =
                 clutter.filter(|&[x, y, _]| car.is_none_or(|car| !covers(car, [x, y], 0.3)));
             points.extend(clutter.map(|[x, y, z]| [x - place.center[0], y - place.center[1], z]));
+        }
+        // Some users remove the ground first.
+        if random.random_bool(0.05) {
+            points.retain(|point| self.window.is_raised(point));
         }
         // A car is stretched along its own axes, and then turned.
         let own = car.map_or(place.turn, |car| car.yaw as f32);
@@ -236,7 +240,7 @@ impl<'a> Windows<'a> {
         );
         let (mirrored, lift) = (
             sampling.mirror && random.random(),
-            random.random_range(-0.15..0.12),
+            random.random_range(-0.12..0.1),
         );
         let moved = points
             .into_iter()
@@ -280,7 +284,9 @@ impl<'a> Windows<'a> {
         }));
         let on_car = |car| {
             kept.iter()
-                .filter(|&&[x, y, _]| covers(car, [x, y], 0.1))
+                .filter(|point| {
+                    self.window.is_raised(point) && covers(car, [point[0], point[1]], 0.1)
+                })
                 .take(MIN_POINTS)
                 .count()
         };

@@ -4,6 +4,7 @@ mod align;
 mod command;
 mod learning;
 mod own;
+mod precision;
 mod presenting;
 mod recorded;
 mod resuming;

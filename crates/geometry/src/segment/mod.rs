@@ -1,19 +1,22 @@
 //! From a scene to its objects.
 
+mod evident;
+mod parts;
+mod skin;
 mod support;
 
 use std::cmp::Reverse;
 
+pub use evident::is_evident_scene;
+
 use crate::{
-    Cloud, Error, Plane, Point, Result, UprightBox, downsample, euclidean_clusters, leveling,
-    point::dot, point_spacing, remove_outliers, transform,
+    Cloud, Error, Plane, Point, Result, UprightBox, downsample, leveling, point::dot,
+    point_spacing, transform,
 };
 
 /// The defaults, in point spacings.
 const VOXEL: f32 = 2.5;
 const TOLERANCE: f32 = 8.0;
-/// A voxel with fewer others within the tolerance is an outlier.
-const MIN_NEIGHBORS: usize = 2;
 
 /// What a scene's objects stand on.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -69,7 +72,7 @@ pub struct Scene {
     pub support: Support,
     /// The supporting plane, facing up, in the cloud's local frame.
     pub plane: Option<Plane>,
-    /// The vertical: the plane's normal, or else [`Segmenter::up`], or else z.
+    /// The vertical: the plane's normal, or else [`Segmenter::up`], or else −y in a camera's frame and z in any other.
     pub up: [f64; 3],
     /// The objects, those with most points first.
     pub objects: Vec<Segment>,
@@ -115,8 +118,15 @@ impl Segmenter {
 
         let level = leveling(scene.up)?;
         let points = transform(&pick(cloud.points(), &standing), level);
-        let voxels = downsample(&points, self.voxel.unwrap_or(VOXEL * scene.spacing))?;
-        let clusters = self.cluster(&voxels.points, &scene)?;
+        let voxels = downsample(&points, self.voxel.unwrap_or(VOXEL * scene.spacing));
+        let voxels = voxels.map_err(|error| match error {
+            Error::OutOfRange { index } => Error::OutOfRange {
+                index: standing[index] as usize,
+            },
+            error => error,
+        })?;
+        let tolerance = self.tolerance.unwrap_or(TOLERANCE * scene.spacing);
+        let clusters = parts::cluster(&voxels.points, tolerance, &scene)?;
 
         let mut numbers = vec![None; voxels.points.len()];
         for (number, cluster) in clusters.iter().enumerate() {
@@ -142,26 +152,6 @@ impl Segmenter {
             .objects
             .sort_by_key(|object| Reverse(object.indices.len()));
         Ok(scene)
-    }
-
-    /// Objects stand beside each other, while an object's own parts hide each other and leave gaps
-    /// from top to bottom. So heights count for less. Outdoors, trees hang over cars.
-    fn cluster(&self, voxels: &[Point], scene: &Scene) -> Result<Vec<Vec<u32>>> {
-        let tolerance = self.tolerance.unwrap_or(TOLERANCE * scene.spacing);
-        let squash = match scene.support {
-            Support::Plane => 0.2,
-            Support::Ground => 0.6,
-            _ => 1.0,
-        };
-        let kept = remove_outliers(voxels, tolerance, MIN_NEIGHBORS)?;
-        let squashed = pick(voxels, &kept)
-            .into_iter()
-            .map(|[x, y, z]| [x, y, squash * z]);
-        let clusters = euclidean_clusters(&Vec::from_iter(squashed), tolerance)?;
-        Ok(clusters
-            .iter()
-            .map(|cluster| pick(&kept, cluster))
-            .collect())
     }
 }
 

@@ -1,10 +1,8 @@
 //! Finding what a scene's objects stand on, and removing it.
 
-use super::{Scene, Segmenter, Support};
+use super::{Scene, Segmenter, Support, skin};
 use crate::{
-    Cloud, Ground, Plane, Point, Result,
-    downsample::{cells_of, number_cells},
-    find_plane, leveling,
+    Cloud, Ground, Plane, Point, Result, find_plane, leveling,
     point::dot,
     spacing::{median, quantile, random_subset},
     transform,
@@ -14,12 +12,13 @@ use crate::{
 const SAMPLE: usize = 4096;
 /// A plane's points are within this many spacings of it.
 const THRESHOLD: f32 = 2.0;
+/// Failing that, a far and noisy plane's are within this many, and must be this share of the cloud.
+const NOISY_THRESHOLD: f32 = 4.0;
+const MIN_NOISY: f32 = 0.4;
 const MAX_PLANES: usize = 4;
 /// The least share of the points on a support, and on a wall.
 const MIN_SUPPORT: f32 = 0.06;
 const MIN_WALL: f32 = 0.12;
-/// A plane's noise is measured in squares of this many spacings.
-const SQUARE: f32 = 24.0;
 /// In metres.
 const GROUND_CLEARANCE: f32 = 0.25;
 
@@ -53,14 +52,29 @@ pub(super) fn remove(settings: &Segmenter, cloud: &Cloud, scene: &mut Scene) -> 
             .collect();
         scene.support = Support::Ground;
     } else if settings.support != Support::None {
-        let planes = large_planes(&sample, cloud, scene.spacing, settings.seed)?;
-        if let Some(floor) = choose(&planes, settings.up.map(|_| level[2]), &sample, cloud) {
+        let search =
+            |spacings| large_planes(&sample, cloud, spacings * scene.spacing, settings.seed);
+        let mut planes = search(THRESHOLD)?;
+        if planes.is_empty() {
+            planes = search(NOISY_THRESHOLD)?;
+            planes.retain(|found| found.share > MIN_NOISY);
+        }
+        let from_camera = settings.up.is_none() && is_from_camera(&sample, cloud.local_viewpoint());
+        if from_camera {
+            scene.up = [0.0, -1.0, 0.0];
+        }
+        if let Some(floor) = choose(&planes, settings.up.map(|_| level[2]), from_camera) {
             let walls = planes.iter().filter(|wall| {
                 let upright = dot(wall.plane.normal, floor.plane.normal).abs() < 0.2;
                 upright && wall.share >= MIN_WALL && wall.behind < 0.02
             });
             for found in [floor].into_iter().chain(walls) {
-                found.strike(points, scene.spacing, settings.clearance, &mut clear)?;
+                match settings.clearance {
+                    Some(height) => skin::strike_under(found.plane, height, points, &mut clear),
+                    None => {
+                        skin::strike(found.plane, found.noise, scene.spacing, points, &mut clear)?
+                    }
+                }
             }
             (scene.support, scene.plane) = (Support::Plane, Some(floor.plane));
             scene.up = floor.plane.normal.map(f64::from);
@@ -84,8 +98,7 @@ fn is_street(level: &[Point], spacing: f32) -> bool {
 }
 
 /// The planes that hold many points, largest first.
-fn large_planes(sample: &[Point], cloud: &Cloud, spacing: f32, seed: u64) -> Result<Vec<Found>> {
-    let threshold = THRESHOLD * spacing;
+fn large_planes(sample: &[Point], cloud: &Cloud, threshold: f32, seed: u64) -> Result<Vec<Found>> {
     let share = |points: &[Point], plane: Plane, is: &dyn Fn(f32) -> bool| {
         let counted = points.iter().filter(|&&p| is(plane.height(p) / threshold));
         counted.count() as f32 / sample.len() as f32
@@ -123,64 +136,30 @@ fn large_planes(sample: &[Point], cloud: &Cloud, spacing: f32, seed: u64) -> Res
     Ok(planes)
 }
 
-/// The largest plane that faces `up`. Without one, a cloud that lies in front of its sensor along z is
-/// in a camera's frame, where y points down, and any other has z up; failing that, any plane will do.
-fn choose<'a>(
-    planes: &'a [Found],
-    up: Option<Point>,
-    sample: &[Point],
-    cloud: &Cloud,
-) -> Option<&'a Found> {
+/// Whether a cloud lies in front of its sensor along z, and so is in a camera's frame, where y points down.
+fn is_from_camera(sample: &[Point], sensor: Point) -> bool {
+    sample.iter().all(|point| {
+        let [x, y, z] = [0, 1, 2].map(|axis| point[axis] - sensor[axis]);
+        x.abs().max(y.abs()) < 2.0 * z
+    })
+}
+
+/// The largest plane that faces `up`. Without one, any plane will do but a wall.
+fn choose(planes: &[Found], up: Option<Point>, from_camera: bool) -> Option<&Found> {
     let facing = |up: Point, least: f32| planes.iter().find(|f| dot(f.plane.normal, up) > least);
     if let Some(up) = up {
         return facing(up, 0.5);
     }
-    let sensor = cloud.local_viewpoint();
-    let is_ahead = |point: &Point| {
-        let [x, y, z] = [0, 1, 2].map(|axis| point[axis] - sensor[axis]);
-        x.abs().max(y.abs()) < 2.0 * z
-    };
-    let likely = match sample.iter().all(is_ahead) {
+    let likely = match from_camera {
         true => facing([0.0, -1.0, 0.0], 0.3),
         false => facing([0.0, 0.0, 1.0], 0.9),
     };
     // A wall is at right angles to the floor. A plane that is not may be the floor itself.
     let largest = planes.first()?;
     let is_wall_of = |floor: &&Found| dot(floor.plane.normal, largest.plane.normal).abs() < 0.2;
+    let is_beside_camera = from_camera && largest.plane.normal[0].abs() > 0.8;
     likely
         .filter(is_wall_of)
         .filter(|floor| floor.behind < 0.05)
-        .or(Some(largest))
-}
-
-impl Found {
-    /// Strikes out the points on and behind the plane. Noise grows with range, so it is measured
-    /// square by square, from the points that dip behind the plane, where no object is.
-    fn strike(
-        &self,
-        points: &[Point],
-        spacing: f32,
-        clearance: Option<f32>,
-        clear: &mut [bool],
-    ) -> Result<()> {
-        let least = clearance.unwrap_or((3.0 * self.noise).max(spacing));
-        let most = clearance.unwrap_or(4.0 * least);
-        let near = Vec::from_iter((0..points.len()).filter(|&i| {
-            let height = self.plane.height(points[i]);
-            clear[i] &= height > least;
-            height.abs() <= most && (clear[i] || height < -0.7 * least)
-        }));
-        let level = leveling(self.plane.normal.map(f64::from))?;
-        let places = transform(&Vec::from_iter(near.iter().map(|&i| points[i])), level);
-        let squares = cells_of(&places, SQUARE * spacing)?.into_iter();
-        let (owners, squares) = number_cells(squares.map(|[x, y, _]| [x, y, 0]));
-        let mut dips = vec![0.0_f32; squares.len()];
-        for (&i, &owner) in near.iter().zip(&owners) {
-            dips[owner as usize] = dips[owner as usize].max(-self.plane.height(points[i]));
-        }
-        for (&i, &owner) in near.iter().zip(&owners) {
-            clear[i] &= self.plane.height(points[i]) > 1.4 * dips[owner as usize];
-        }
-        Ok(())
-    }
+        .or((!is_beside_camera).then_some(largest))
 }

@@ -1,6 +1,8 @@
 //! Each kernel against a plain twin or a case worked by hand.
 
+mod boxes;
 mod clouds;
+mod clusters;
 mod containers;
 mod damage;
 mod depth_images;
@@ -10,4 +12,6 @@ mod normals;
 mod occupancy;
 mod placement;
 mod sampling;
+mod scenes;
+mod strided;
 mod voxels;

@@ -45,14 +45,19 @@ struct Fit {
 }
 
 impl Classifier {
-    /// Looks at one of a user's objects. A voxel network is an error.
-    pub fn example(&self, shape: &Shape) -> Result<Example> {
-        self.require_pooling()?;
+    /// Refuses a voxel network, and a model that was itself taught.
+    pub fn require_teachable(&self) -> Result<()> {
         if self.architecture().is_taught() {
             return Err(Error::Unsuited(
                 "was itself taught: start from the model that it came from",
             ));
         }
+        self.require_pooling()
+    }
+
+    /// Looks at one of a user's objects, for a model that [can be taught](Self::require_teachable).
+    pub fn example(&self, shape: &Shape) -> Result<Example> {
+        self.require_teachable()?;
         let object = self.take(shape)?;
         Ok(Example {
             encodings: self.encode(&object)?,

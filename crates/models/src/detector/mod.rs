@@ -7,7 +7,7 @@ mod window;
 use std::{f32::consts::TAU, f64::consts::PI, sync::Arc};
 
 use gestalt3d_geometry::{
-    Cloud, Ground, NeighborSearch, Point, UprightBox, point_spacing, quantile,
+    Cloud, Ground, NeighborSearch, Point, UprightBox, downsample, point_spacing, quantile,
 };
 use rayon::prelude::*;
 
@@ -23,6 +23,8 @@ use crate::{
 const MIN_SCORE: f32 = 0.1;
 /// Cars do not overlap, so their boxes may only graze.
 const MAX_OVERLAP: f64 = 0.1;
+/// Refining looks at one point for each cube of this many metres.
+const THINNED: f32 = 0.1;
 /// A cloud of fewer points says too little of its unit.
 const MIN_POINTS_FOR_UNIT: usize = 1000;
 
@@ -104,6 +106,7 @@ impl Detector {
         if !self.refine || boxes.is_empty() {
             return Ok(boxes);
         }
+        let points = downsample(&points, THINNED)?.points;
         let plan =
             NeighborSearch::new(&Vec::from_iter(points.iter().map(|&[x, y, _]| [x, y, 0.0])))?;
         let refined = boxes.par_iter().filter_map(|&Detection { bounds, score }| {

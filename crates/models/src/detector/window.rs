@@ -9,17 +9,18 @@ use crate::{
     voxel_net::LEAK,
 };
 
-/// A window's floor, in metres above the ground.
-const CLEARANCE: f32 = 0.2;
+/// Points more than this many metres under the ground are reflections.
+const DEPTH: f32 = 0.5;
 /// The cells from one window to the next: the first convolution's stride.
 const STRIDE: i32 = 2;
 /// The windows along the side of a tile, which share their convolutions.
 const TILE: i32 = 24;
-/// A window with fewer full voxels is not scored. Its outer two cells do not count.
+/// A window with fewer full voxels is not scored. The ground and its outer two cells do not count.
 const MIN_VOXELS: u32 = 5;
 const RIM: usize = 2;
 
-/// A detector's grid. Its points are a scan's x and y, with their height above the ground for z.
+/// A detector's grid. Its points are a scan's x and y, with their height above the ground for z. The
+/// lowest layer shows where the ground was seen, since a car hides the ground under it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Window {
     /// In metres.
@@ -59,7 +60,12 @@ impl Window {
         self.side as f32 * self.cell / 2.0
     }
 
-    /// The `points` that are clear of their `ground` and under the window's top, as a window takes them.
+    /// Whether a [lifted](Self::lift) point is above the ground's layer.
+    pub fn is_raised(&self, point: &Point) -> bool {
+        point[2] >= self.cell
+    }
+
+    /// The `points` between their `ground` and the window's top, as a window takes them.
     pub fn lift(&self, points: &[Point], ground: &Ground) -> Vec<Point> {
         let lifted = points
             .iter()
@@ -85,10 +91,8 @@ impl Window {
     }
 
     fn layer(&self, height: f32) -> Option<i32> {
-        let layer = (height - CLEARANCE) / self.cell;
-        (0.0..self.layers as f32)
-            .contains(&layer)
-            .then_some(layer as i32)
+        let layer = (height / self.cell).max(0.0);
+        (height > -DEPTH && layer < self.layers as f32).then_some(layer as i32)
     }
 
     /// Counted from the corner of the window at zero.
@@ -188,7 +192,10 @@ impl Window {
         let mut sums = vec![vec![0; side + 1]; side + 1];
         for (number, column) in grid.chunks(self.layers).enumerate() {
             let (x, y) = (number / side, number % side);
-            let full = column.iter().map(|&cell| u32::from(cell > 0)).sum::<u32>();
+            let full = column[1..]
+                .iter()
+                .map(|&cell| u32::from(cell > 0))
+                .sum::<u32>();
             sums[x + 1][y + 1] = full + sums[x][y + 1] + sums[x + 1][y] - sums[x][y];
         }
         let windows = (0..count * count).map(|number| [number / count, number % count]);

@@ -1,6 +1,6 @@
 use std::fs;
 
-use gestalt3d_models::{Array, Arrays, Design, Format, Model, Provenance};
+use gestalt3d_models::{Array, Arrays, Calibration, Design, Format, Known, Model, Provenance};
 
 use crate::{architecture, small_sets};
 
@@ -23,7 +23,12 @@ fn model() -> Model {
         accuracy: Some(1.5),
         ..Default::default()
     };
-    Model::new(architecture, weights.collect(), provenance).unwrap()
+    let calibration = Calibration {
+        temperature: 0.7,
+        known: Some(Known::around([(&[0.3; 8][..], 0)]).limited(vec![0.2])),
+    };
+    let model = Model::new(architecture, weights.collect(), provenance).unwrap();
+    model.with_calibration(calibration).unwrap()
 }
 
 #[test]

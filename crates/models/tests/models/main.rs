@@ -1,6 +1,8 @@
 //! Tests of the architectures' shapes, their input and their files.
 
 mod architecture;
+mod calibration;
+mod detector;
 mod file;
 mod graph;
 mod input;

@@ -1,6 +1,7 @@
 //! Tests of the networks on libtorch, on random input.
 
 mod forward;
+mod inference;
 mod plain;
 mod training;
 

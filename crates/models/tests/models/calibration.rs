@@ -1,0 +1,25 @@
+use gestalt3d_models::{Evidence, Known, fit_temperature, softmax};
+
+#[test]
+fn the_temperature_brings_confidence_to_the_accuracy() {
+    let sure = Evidence {
+        logits: vec![20.0, 0.0],
+        features: Vec::new(),
+        heading: None,
+    };
+    let temperature = fit_temperature((0..1000).map(|n| (&sure, usize::from(n % 4 == 0))));
+    assert!((softmax(&sure.logits, temperature)[0] - 0.75).abs() < 1e-3);
+    // Eight right answers of eight are not certainty.
+    let temperature = fit_temperature([(&sure, 0); 8]);
+    assert!((softmax(&sure.logits, temperature)[0] - 0.95).abs() < 1e-3);
+}
+
+#[test]
+fn novelty_is_the_turn_from_the_nearest_class_and_its_limit_rejects_under_2_percent() {
+    let known = Known::around([(&[3.0, 0.0, 0.0][..], 0), (&[0.0, 1.0, 0.0], 1)]);
+    assert!((known.novelty(&[0.0, 8.0, 6.0]) - 0.2).abs() < 1e-6);
+    assert_eq!(known.novelty(&[0.0; 3]), 1.0);
+    let novelties = Vec::from_iter((0..1000).map(|n| n as f32 / 1000.0));
+    let limit = known.limited(novelties.clone()).limit;
+    assert!((10..20).contains(&novelties.iter().filter(|&&n| n > limit).count()));
+}
