@@ -136,7 +136,7 @@ impl Profile {
             ..VoxelNet::orion()
         });
         settings.training = Training {
-            samples: self.pick(64_000, 400_000, 4_000_000),
+            samples: self.pick(64_000, 640_000, 4_000_000),
             batch: 128,
             learning_rate: 4e-3,
             label_smoothing: 0.02,

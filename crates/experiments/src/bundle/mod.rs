@@ -23,6 +23,7 @@ use crate::{
     record::Record,
     settings::HeldOut,
     trials::Runner,
+    wear::Wear,
 };
 use judge::{Rehearsal, accuracy, judge, percent, tally};
 
@@ -130,10 +131,12 @@ fn train(runner: &Runner, plan: &Plan, objects: &mut Objects) -> Result<(Model, 
 /// Sydney has too few objects to spare any. A twin is trained without each fold and scored on it, with
 /// the other twins' calibration. The model itself trains on every fold, and takes the calibration of all.
 fn across_folds(runner: &Runner, plan: &Plan, collection: &Collection) -> Result<(Model, Record)> {
-    let (seed, wear) = (
-        plan.settings.training.seed,
-        plan.settings.sampling.wear.as_ref(),
-    );
+    let seed = plan.settings.training.seed;
+    // Real scans come with their own damage.
+    let wear = plan.settings.sampling.wear.as_ref().map(|wear| Wear {
+        dim: wear.dim,
+        ..Wear::default()
+    });
     let (mut twins, mut histories) = (Vec::new(), Vec::new());
     for fold in collection.folds(plan.settings.scoring.split) {
         let objects = collection.divide(plan.settings.scoring.split, fold)?;
@@ -144,7 +147,8 @@ fn across_folds(runner: &Runner, plan: &Plan, collection: &Collection) -> Result
             fold.map(|fold| format!("fold{fold}")),
             None,
         )?;
-        let rehearsal = Rehearsal::new(&model, &objects.training, &objects.held_out, wear)?;
+        let rehearsal =
+            Rehearsal::new(&model, &objects.training, &objects.held_out, wear.as_ref())?;
         twins.push((objects, model, rehearsal));
         histories.push(history);
     }

@@ -52,6 +52,7 @@ pub fn run(
     let mut detector = Detector::new(model.clone())?;
     (detector.search, detector.refine) =
         (scoring.search == Some(true), scoring.refine == Some(true));
+    detector.min_score = 0.0;
     let mut record = Record::unscored(plan, model.architecture(), &[history], data)?;
     let picture = score::measure(&detector, &held_out, &mut record)?;
     picture.write(&plan.folder(&context.project).join(PICTURE))?;

@@ -23,10 +23,10 @@ pub const MAIN: Rule = Rule {
     difficulty: Difficulty::Moderate,
 };
 
-/// A box of this score is confident, and is drawn.
-const CONFIDENT: f32 = 0.8;
-const DRAWN: f32 = 0.5;
-const THRESHOLDS: [f32; 5] = [0.3, 0.5, 0.7, 0.8, 0.9];
+const CONFIDENT: f32 = Detector::CONFIDENT;
+/// A confident box is found again by one of this score.
+const AGAIN: f32 = 0.5;
+const THRESHOLDS: [f32; 3] = [0.5, CONFIDENT, 0.9];
 const RESAMPLES: usize = 400;
 
 /// Fills `record` with the detector's scores on `frames`, and draws six of them.
@@ -147,7 +147,7 @@ fn found_again(detector: &Detector, frames: &[&Frame], found: &[Vec<Detection>])
                 moved.apply(bounds.center),
                 f64::from(side) * bounds.yaw + f64::from(turn),
             );
-            let is_same = |car: &Detection| car.score >= DRAWN && car.bounds.overlap(&bounds) > 0.5;
+            let is_same = |car: &Detection| car.score >= AGAIN && car.bounds.overlap(&bounds) > 0.5;
             matched.push(100.0 * f64::from(after.iter().any(is_same)));
         }
     }
@@ -158,7 +158,7 @@ fn found_again(detector: &Detector, frames: &[&Frame], found: &[Vec<Detection>])
     })
 }
 
-/// Evenly spaced frames from above, to 50 m ahead: labelled cars green, vans grey, and detections blue.
+/// Evenly spaced frames from above, to 50 m ahead: labelled cars green, vans grey, and confident boxes blue.
 fn picture(frames: &[&Frame], found: &[Vec<Detection>]) -> Picture {
     let eye = [[0.0, -1.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, 1.0]];
     let mut picture = Picture::new(1380, 1000);
@@ -178,7 +178,7 @@ fn picture(frames: &[&Frame], found: &[Vec<Detection>]) -> Picture {
                 panel.footprint(&frame.calibration.scan_box(label), 4, color);
             }
         }
-        for car in found.iter().filter(|car| car.score >= DRAWN) {
+        for car in found.iter().filter(|car| car.score >= CONFIDENT) {
             panel.footprint(&car.bounds, 2, [20, 70, 220]);
         }
     }

@@ -51,10 +51,19 @@ pub const KITTI: Table = Table {
             run(REFINED).called("Own heading, then refined: `detect`"),
         ],
     }],
-    exhibits: &[Exhibit::Precision(
-        RECALL,
-        &[VOXNET, SEARCH, PLAIN, HIGHER, REFINED],
-    )],
+    exhibits: &[
+        Exhibit::Precision(RECALL, &[VOXNET, SEARCH, PLAIN, HIGHER, REFINED]),
+        Exhibit::Scores(
+            "`detect`'s boxes from a score of 0.8, its default, and of 0.5",
+            REFINED,
+            &[
+                "precision_from_0.8",
+                "recall_from_0.8",
+                "precision_from_0.5",
+                "recall_from_0.5",
+            ],
+        ),
+    ],
     claims: &[
         (
             "ORION is a better detector than VoxNet",

@@ -19,7 +19,7 @@ use crate::{
     calibration::{greatest, softmax},
 };
 
-/// Boxes under this score are dropped.
+/// Windows under this score are dropped.
 const MIN_SCORE: f32 = 0.1;
 /// Cars do not overlap, so their boxes may only graze.
 const MAX_OVERLAP: f64 = 0.1;
@@ -59,9 +59,14 @@ pub struct Detector {
     pub search: bool,
     /// Whether each box's place, heading and score are refined. On by default.
     pub refine: bool,
+    /// Boxes under this score are left out: [`Self::CONFIDENT`] by default. None scores under 0.1.
+    pub min_score: f32,
 }
 
 impl Detector {
+    /// The score above which most boxes were cars, on validation drives.
+    pub const CONFIDENT: f32 = 0.8;
+
     /// A classifier's model is an error.
     pub fn new(model: Model) -> Result<Self> {
         let architecture = model.architecture();
@@ -72,6 +77,7 @@ impl Detector {
             window,
             search: false,
             refine: true,
+            min_score: Self::CONFIDENT,
             network: Arc::new(Inference::new(model)),
         })
     }
@@ -87,7 +93,7 @@ impl Detector {
         check_unit(scan.points())?;
         let ground = Ground::under(scan.points())?;
         let points = self.window.lift(scan.points(), &ground);
-        let place = |found: Candidate| {
+        let place = |found: Candidate, least: f32| {
             let ([x, y], size) = (found.center, self.size.map(f64::from));
             let middle = [x, y, ground.level(x, y)? + self.size[2] / 2.0];
             let yaw = (f64::from(found.yaw) + PI).rem_euclid(2.0 * PI) - PI;
@@ -96,12 +102,17 @@ impl Detector {
                 size,
                 yaw,
             };
-            (found.score >= MIN_SCORE).then_some(Detection {
+            (found.score >= least.max(MIN_SCORE)).then_some(Detection {
                 bounds,
                 score: found.score,
             })
         };
-        let candidates = self.candidates(&points).into_iter().filter_map(place);
+        // Refining may raise a score.
+        let least = self.min_score * if self.refine { 0.5 } else { 1.0 };
+        let candidates = self
+            .candidates(&points)
+            .into_iter()
+            .filter_map(|found| place(found, least));
         let boxes = suppress(candidates.collect(), MAX_OVERLAP);
         if !self.refine || boxes.is_empty() {
             return Ok(boxes);
@@ -116,7 +127,7 @@ impl Detector {
                 yaw: bounds.yaw as f32,
                 score,
             };
-            place(self.refine(found, &points, &plan))
+            place(self.refine(found, &points, &plan), self.min_score)
         });
         Ok(suppress(refined.collect(), MAX_OVERLAP))
     }
