@@ -108,7 +108,7 @@ const STUDIES: &[Study] = &[
         &["refine=false", "gamma=0.75"],
     ),
     Study {
-        changes: [PARTIAL, &["samples=1600000"]],
+        changes: [PARTIAL, &["balance=0.5", "samples=2400000"]],
         ..bundled("modelnet40/patch-graph", &[])
     },
     Study {

@@ -7,11 +7,17 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use command::{Global, convert, describe, info, note};
+use command::{
+    Failures, Global, Usage, classify, convert, describe, detect, explain, info, models, note,
+    segment, teach,
+};
 
 const AFTER_HELP: &str = "\
 Examples:
-  gestalt3d info scan.pcd
+  gestalt3d classify chair.ply
+  gestalt3d classify room.pcd --scene --model furniture
+  gestalt3d teach parts/ -o parts.safetensors
+  gestalt3d detect scan.bin --picture cars.png
   gestalt3d convert chair.off chair.ply --points 2048
 
 Results go to standard output, notes and errors to standard error.
@@ -29,6 +35,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Classify(classify::Args),
+    Segment(segment::Args),
+    Detect(detect::Args),
+    Teach(teach::Args),
+    Explain(explain::Args),
+    Models(models::Args),
     Info(info::Args),
     Convert(convert::Args),
     Describe(describe::Args),
@@ -37,6 +49,12 @@ enum Command {
 fn run(Cli { command, global }: Cli) -> anyhow::Result<()> {
     global.start_threads()?;
     match command {
+        Command::Classify(args) => classify::run(&args, &global),
+        Command::Segment(args) => segment::run(&args, &global),
+        Command::Detect(args) => detect::run(&args, &global),
+        Command::Teach(args) => teach::run(&args, &global),
+        Command::Explain(args) => explain::run(&args, &global),
+        Command::Models(args) => models::run(&args, &global),
         Command::Info(args) => info::run(&args, &global),
         Command::Convert(args) => convert::run(&args, &global),
         Command::Describe(args) => describe::run(&args, &global),
@@ -54,6 +72,8 @@ fn main() -> ExitCode {
     {
         return ExitCode::SUCCESS;
     }
-    note(format_args!("error: {error:#}"));
-    ExitCode::FAILURE
+    if !matches!(error.downcast_ref(), Some(Failures(_, 1))) {
+        note(format_args!("error: {error:#}"));
+    }
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }

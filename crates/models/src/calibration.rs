@@ -71,24 +71,27 @@ impl Known {
     }
 }
 
-/// The temperature under which the true classes of `validation` objects are likeliest. As Platt
-/// does, each is doubted by one part in their number, so a perfect score is not taken for certainty.
+/// The temperature at which the mean confidence on `validation` objects is their accuracy. Unlike the
+/// likeliest temperature, it is not swayed by a few sure mistakes. One right and one wrong answer are
+/// added, so a perfect score is not taken for certainty.
 pub fn fit_temperature<'a>(validation: impl IntoIterator<Item = (&'a Evidence, usize)>) -> f32 {
     let validation = Vec::from_iter(validation);
-    let doubt = 1.0 / (validation.len() + 2) as f32;
-    // The loss is convex in 1 / temperature, with this slope.
-    let slope = |temperature: f32| {
-        let parts = validation.iter().map(|&(Evidence { logits, .. }, class)| {
-            let mean = logits.iter().sum::<f32>() / logits.len() as f32;
-            let wanted = (1.0 - doubt) * logits[class] + doubt * mean;
-            f64::from(dot(&softmax(logits, temperature), logits) - wanted)
-        });
-        parts.sum::<f64>()
+    let right = validation
+        .iter()
+        .filter(|(evidence, class)| greatest(&evidence.logits) == *class);
+    let accuracy = (right.count() + 1) as f32 / (validation.len() + 2) as f32;
+    let excess = |temperature: f32| {
+        let chances = validation
+            .iter()
+            .map(|(evidence, _)| softmax(&evidence.logits, temperature));
+        chances
+            .map(|chances| f64::from(chances[greatest(&chances)] - accuracy))
+            .sum::<f64>()
     };
     let (mut low, mut high) = (1e-2_f32, 1e6_f32);
     for _ in 0..24 {
         let middle = (low * high).sqrt();
-        *(if slope(middle) > 0.0 {
+        *(if excess(middle) > 0.0 {
             &mut low
         } else {
             &mut high

@@ -39,8 +39,8 @@ pub use architecture::{Architecture, Scores};
 pub use calibration::{Calibration, Known, fit_temperature, softmax};
 pub use classical_net::ClassicalNet;
 pub use classifier::{
-    Classifier, Evidence, Example, Explanation, NamedObject, Prediction, Taught, UNKNOWN, Unclear,
-    Views,
+    Classifier, Evidence, Example, Explanation, Joining, NamedObject, Prediction, Taught, UNKNOWN,
+    Unclear, Views,
 };
 pub use design::Design;
 pub use detector::{Candidate, Detection, Detector, Window, suppress};

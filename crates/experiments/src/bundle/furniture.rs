@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use gestalt3d_datasets::{Dataset, Object, depth_view, lone_view, render_scene};
 use gestalt3d_geometry::{Mesh, Segmenter, Shape};
-use gestalt3d_models::{Classifier, Design, Model, random_stream};
+use gestalt3d_models::{Classifier, Design, Joining, Model, random_stream};
 use rand::{Rng, seq::SliceRandom};
 use rayon::prelude::*;
 
@@ -16,6 +16,10 @@ use crate::{cli::Context, objects::Labelled, record::Record};
 const VIEWS: usize = 4;
 const POINTS: usize = 1024;
 const POOLED_VIEWS: [usize; 4] = [1, 2, 4, 8];
+const CURVES: [(&str, Joining); 2] = [
+    ("views", Joining::Mean),
+    ("views_by_maximum", Joining::Maximum),
+];
 /// A cluster is an object if it has this share of the object's points, and little else.
 const COVERED: f64 = 0.8;
 const PURE: f64 = 0.9;
@@ -94,20 +98,26 @@ pub fn measure(model: &Model, meshes: &[Object<Mesh>], record: &mut Record) -> R
                 unless_unclear(classifier.classify(&mesh.clone().into()))?,
                 class,
             )];
-            let mut views = classifier.views()?;
-            for count in 1..=8 {
-                // The first is the test set's own view.
-                let name = if count == 1 {
+            // The first is the test set's own view.
+            let names = (1..=8).map(|count| {
+                if count == 1 {
                     name.clone()
                 } else {
                     format!("{name}#{count}")
-                };
-                unless_unclear(views.add(&depth_view(mesh, &name)?.into()))?;
-                verdicts.extend(
-                    POOLED_VIEWS
-                        .contains(&count)
-                        .then(|| (views.prediction(), class)),
-                );
+                }
+            });
+            let seen = names.map(|name| Ok(depth_view(mesh, &name)?.into()));
+            let seen: Vec<Shape> = seen.collect::<Result<_>>()?;
+            for (_, joining) in CURVES {
+                let mut views = classifier.views_joined_by(joining)?;
+                for (view, count) in seen.iter().zip(1..) {
+                    unless_unclear(views.add(view))?;
+                    verdicts.extend(
+                        POOLED_VIEWS
+                            .contains(&count)
+                            .then(|| (views.prediction(), class)),
+                    );
+                }
             }
             Ok(verdicts)
         },
@@ -120,11 +130,12 @@ pub fn measure(model: &Model, meshes: &[Object<Mesh>], record: &mut Record) -> R
         "calibration_error_of_8_views",
         calibration_error(classes, &column(POOLED_VIEWS.len())),
     );
-    let curve = POOLED_VIEWS
-        .iter()
-        .zip(1..)
-        .map(|(&count, number)| (count as f64, accuracy(classes, &column(number))));
-    record.curves.insert("views".into(), curve.collect());
+    for ((key, _), first) in CURVES.into_iter().zip((1..).step_by(POOLED_VIEWS.len())) {
+        let counts = POOLED_VIEWS.iter().zip(first..);
+        let curve =
+            counts.map(|(&count, number)| (count as f64, accuracy(classes, &column(number))));
+        record.curves.insert(key.into(), curve.collect());
+    }
     scenes(&classifier, meshes, record)
 }
 

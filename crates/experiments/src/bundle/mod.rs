@@ -5,17 +5,18 @@ pub mod judge;
 mod street;
 pub mod unseen;
 
-use std::f32::consts::TAU;
+use std::{collections::BTreeMap, f32::consts::TAU};
 
 use anyhow::{Context as _, Result};
 use gestalt3d_datasets::{Dataset, Split};
-use gestalt3d_geometry::{Cloud, rotation_about_z, transform};
-use gestalt3d_models::{Classifier, Model, random_stream};
+use gestalt3d_geometry::{Cloud, Shape, rotation_about_z, transform};
+use gestalt3d_models::{Classifier, Design, Model, random_stream};
 use rand::Rng;
 use rayon::prelude::*;
 
 use crate::{
     checkpoint::History,
+    cli::Context,
     collection::Collection,
     headings,
     objects::{Labelled, Objects},
@@ -42,6 +43,9 @@ pub fn run(
     }
     let mut objects = collection.divide(settings.scoring.split, None)?;
     drop(collection);
+    if dataset == Dataset::ModelNet40 {
+        restore_order(context, dataset, &settings.design, &mut objects.held_out)?;
+    }
     let unseen = withheld
         .then(|| unseen::withhold(&mut objects))
         .transpose()?;
@@ -97,6 +101,33 @@ pub fn run(
         );
     }
     Ok((model, record.of_one_trial()))
+}
+
+/// Puts small clouds' points back in their files' order, so that the classifier draws from them just
+/// as it does for the command.
+fn restore_order(
+    context: &Context,
+    dataset: Dataset,
+    design: &Design,
+    objects: &mut [Labelled],
+) -> Result<()> {
+    let stored = context.search.find(dataset)?.read(|shape| match shape {
+        Shape::Cloud(cloud) if cloud.len() <= design.points() => {
+            design.prepare_sample(cloud).map(Some)
+        }
+        _ => Ok(None),
+    })?;
+    let mut stored = BTreeMap::from_iter(
+        stored
+            .into_iter()
+            .filter_map(|object| Some((object.name, object.value?))),
+    );
+    for object in objects {
+        if let Some(prepared) = stored.remove(&object.name) {
+            object.prepared = prepared.into();
+        }
+    }
+    Ok(())
 }
 
 /// Keeps the last tenth of each class's training objects out of training, and calibrates on them.

@@ -14,9 +14,14 @@ const RECALL: Curve = Curve {
 };
 const VIEWS: Curve = Curve {
     key: "views",
-    axis: "Views pooled",
+    axis: "Views, joined by their mean",
     unit: " views",
     doubling: true,
+};
+const VIEWS_BY_MAXIMUM: Curve = Curve {
+    key: "views_by_maximum",
+    axis: "Views, joined by their maximum",
+    ..VIEWS
 };
 
 const VOXNET: &str = "kitti/voxnet";
@@ -115,6 +120,7 @@ pub const BUNDLED: Table = Table {
     ],
     exhibits: &[
         Exhibit::Curves(VIEWS, &[FURNITURE]),
+        Exhibit::Curves(VIEWS_BY_MAXIMUM, &[FURNITURE]),
         Exhibit::Scores(
             "`furniture` on rendered scenes of ModelNet10's test meshes",
             FURNITURE,

@@ -1,6 +1,6 @@
 //! The committed results, weights and docs agree with each other and with the code.
 
-use std::{env, fs};
+use std::{env, fs, path::PathBuf};
 
 use experiments::{cell::Cell, project::Project, record::Record, tables};
 use serde_json::Value;
@@ -79,11 +79,7 @@ fn the_readme_repeats_the_recorded_figures() {
 /// Needs `../shared/data`.
 #[test]
 fn the_committed_weights_score_what_is_recorded() {
-    let data = checkout().join("../shared/data");
-    if !data.exists() {
-        assert!(env::var_os("CI").is_none(), "CI needs ../shared/data");
-        return eprintln!("skipped: needs ../shared/data");
-    }
+    let Some(data) = shared_data() else { return };
     for (dataset, method, rotate) in [
         ("modelnet10", "orion", "none"),
         ("modelnet10", "learned", "none"),
@@ -114,4 +110,38 @@ fn the_committed_weights_score_what_is_recorded() {
             "{cell}: {scores}"
         );
     }
+}
+
+/// Needs `../shared/data`.
+#[test]
+fn the_bundled_detector_scores_what_is_recorded_and_a_new_one_trains() {
+    let Some(data) = shared_data() else { return };
+    let (sandbox, result) = (Sandbox::new(), "docs/results/kitti/orion.json");
+    for file in [result, "crates/gestalt3d/models/cars.safetensors"] {
+        sandbox.write(file, fs::read(checkout().join(file)).unwrap());
+    }
+    for run in [
+        "kitti/orion --rescore --record",
+        "kitti/orion.plain --set samples=12800",
+    ] {
+        let mut command = sandbox.command(&format!("run {run} --data"));
+        assert!(
+            command.arg(&data).output().unwrap().status.success(),
+            "{run}"
+        );
+    }
+    let recorded = Record::read(&checkout().join(result)).unwrap().value;
+    assert!(sandbox.read(result) != fs::read(checkout().join(result)).unwrap());
+    assert!((Record::read(&sandbox.path(result)).unwrap().value - recorded).abs() < 1.0);
+    assert!(sandbox.result("runs/kitti/orion.cpu.plain").value > 5.0);
+}
+
+fn shared_data() -> Option<PathBuf> {
+    let data = checkout().join("../shared/data");
+    if !data.exists() {
+        assert!(env::var_os("CI").is_none(), "CI needs ../shared/data");
+        eprintln!("skipped: needs ../shared/data");
+        return None;
+    }
+    Some(data)
 }

@@ -1,15 +1,37 @@
 //! A file for each subcommand, and what they share.
 
+mod batch;
+mod choosing;
+pub mod classify;
 pub mod convert;
+mod cutting;
 pub mod describe;
+pub mod detect;
+pub mod explain;
 pub mod info;
+pub mod models;
 pub mod reading;
+pub mod segment;
+pub mod teach;
 
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, ensure};
+use serde_json::Value;
+
+pub use batch::Failures;
+
+/// A mistake on the command line that only the files reveal.
+#[derive(Debug)]
+pub struct Usage(&'static str);
+
+impl Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.0)
+    }
+}
 
 /// The options that every subcommand takes.
 #[derive(clap::Args)]
@@ -38,7 +60,7 @@ impl Global {
     }
 
     /// Prints one result to standard output, as JSON or as text.
-    pub fn print(&self, json: &serde_json::Value, text: impl Display) -> anyhow::Result<()> {
+    pub fn print(&self, json: &Value, text: impl Display) -> anyhow::Result<()> {
         let result: &dyn Display = if self.json { json } else { &text };
         writeln!(io::stdout(), "{result}").context("cannot write to standard output")
     }
@@ -61,4 +83,18 @@ pub fn protect_input(input: &Path, output: &Path) -> anyhow::Result<()> {
         output.display()
     );
     Ok(())
+}
+
+/// Whether a name ends in this extension, in either letter case.
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// Two JSON objects' keys in one.
+pub fn joined(mut first: Value, second: Value) -> Value {
+    if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {
+        first.extend(second);
+    }
+    first
 }

@@ -4,6 +4,8 @@
 mod convert;
 mod describe;
 mod info;
+#[cfg(feature = "bundled")]
+mod recognition;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

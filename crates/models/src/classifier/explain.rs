@@ -1,5 +1,7 @@
 //! Which parts of a shape decided its label.
 
+use std::collections::BTreeMap;
+
 use gestalt3d_geometry::{Cloud, NeighborSearch, Point, Shape, sample_surface};
 use rand::seq::index;
 
@@ -204,7 +206,13 @@ fn lead(logits: &[f32], class: usize) -> f32 {
     logits[class] - logits.iter().sum::<f32>() / logits.len() as f32
 }
 
-fn leaders<T>(mut worths: Vec<(T, f32)>) -> impl Iterator<Item = T> {
-    worths.sort_by(|a, b| b.1.total_cmp(&a.1));
-    worths.into_iter().take(LEADERS).map(|(item, _)| item)
+/// The items that are worth most over all the draws.
+fn leaders<T: Ord>(worths: Vec<(T, f32)>) -> impl Iterator<Item = T> {
+    let mut sums = BTreeMap::new();
+    for (item, worth) in worths {
+        *sums.entry(item).or_insert(0.0_f32) += worth;
+    }
+    let mut sums = Vec::from_iter(sums);
+    sums.sort_by(|a, b| b.1.total_cmp(&a.1));
+    sums.into_iter().take(LEADERS).map(|(item, _)| item)
 }

@@ -17,7 +17,7 @@ pub use intake::Unclear;
 pub use prediction::{Evidence, Prediction, UNKNOWN};
 pub use scene::NamedObject;
 pub use teach::{Example, Taught};
-pub use views::Views;
+pub use views::{Joining, Views};
 
 use crate::{
     Architecture, Array, Batch, Design, Error, Inference, Model, Prepared, Result, View,

@@ -5,6 +5,16 @@ use gestalt3d_geometry::Shape;
 use super::{Classifier, Prediction};
 use crate::{Array, Design, Result};
 
+/// How the features that were max-pooled within each view are joined across views.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Joining {
+    /// By their mean, which is like the single views that a network trained on.
+    Mean,
+    /// By their maximum, as the L-ESF + L-SHOT paper proposes. With the bundled models, which never
+    /// trained on such maxima, accuracy then falls as views are added.
+    Maximum,
+}
+
 /// The views of one object so far. It keeps only their pooled features, so it does not grow, and
 /// the views need not share a frame.
 #[derive(Clone)]
@@ -12,16 +22,23 @@ pub struct Views {
     classifier: Classifier,
     pooled: Option<Array>,
     count: usize,
+    joining: Joining,
 }
 
 impl Classifier {
     /// Starts on an object, with no view of it yet. A voxel network is an error.
     pub fn views(&self) -> Result<Views> {
+        self.views_joined_by(Joining::Mean)
+    }
+
+    /// The same, with a choice of how views are joined.
+    pub fn views_joined_by(&self, joining: Joining) -> Result<Views> {
         self.require_pooling()?;
         Ok(Views {
             classifier: self.clone(),
             pooled: None,
             count: 0,
+            joining,
         })
     }
 }
@@ -37,8 +54,9 @@ impl Views {
     pub fn add(&mut self, view: &Shape) -> Result<()> {
         let fresh = self.classifier.encode(&self.classifier.take(view)?)?;
         let width = fresh.shape[1];
-        // Features that are maxima over a view stay maxima, and means stay means.
+        // A patch graph's later features are means over a view, and stay means.
         let maxima = match self.classifier.design() {
+            _ if self.joining == Joining::Mean => 0,
             Design::Graph(net) => net.pooled_width,
             _ => width,
         };

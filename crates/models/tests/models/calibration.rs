@@ -11,7 +11,7 @@ fn the_temperature_brings_confidence_to_the_accuracy() {
     assert!((softmax(&sure.logits, temperature)[0] - 0.75).abs() < 1e-3);
     // Eight right answers of eight are not certainty.
     let temperature = fit_temperature([(&sure, 0); 8]);
-    assert!((softmax(&sure.logits, temperature)[0] - 0.95).abs() < 1e-3);
+    assert!((softmax(&sure.logits, temperature)[0] - 0.9).abs() < 1e-3);
 }
 
 #[test]

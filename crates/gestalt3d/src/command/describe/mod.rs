@@ -12,8 +12,9 @@ use gestalt3d::geometry::{MAX_NEIGHBORS, MAX_SAMPLES, RADII};
 use gestalt3d::{Contents, ReadOptions};
 use serde_json::json;
 
+use super::choosing::Choosing;
 use super::reading::Reading;
-use super::{Global, note, protect_input};
+use super::{Global, has_extension, note, protect_input};
 use rows::Subject;
 
 const EXAMPLES: &str = "\
@@ -41,6 +42,8 @@ enum Descriptor {
     Patches,
     /// One row of 32 x 32 x 32 cells, each 0 or 1, with z fastest
     Voxels,
+    /// One row: the pooled vector of a trained model, which `teach` fits its classes to
+    Embedding,
 }
 
 /// Compute normals, local frames or shape descriptors, and write them as NPY
@@ -83,6 +86,8 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = between(1, MAX_SAMPLES))]
     points: Option<usize>,
     #[command(flatten)]
+    choosing: Choosing,
+    #[command(flatten)]
     reading: Reading,
 }
 
@@ -91,10 +96,9 @@ fn between(least: u8, most: usize) -> clap::builder::RangedU64ValueParser<usize>
 }
 
 fn npy(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let is_npy = path
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("npy"));
-    is_npy.then_some(path).ok_or("the name must end in .npy")
+    has_extension(&path, "npy")
+        .then_some(path)
+        .ok_or("the name must end in .npy")
 }
 
 fn radius(text: &str) -> Result<f64, &'static str> {
@@ -134,7 +138,7 @@ pub fn run(args: &Args, global: &Global) -> anyhow::Result<()> {
         .iter()
         .for_each(|keypoints| note_dropped(keypoints, "keypoints"));
 
-    let rows = Subject::new(contents, args, global.seed)
+    let rows = Subject::new(contents, args, global)
         .and_then(|subject| subject.describe(keypoints.as_ref()))
         .with_context(|| args.file.display().to_string())?;
     write_npy(&args.output, &rows.values, rows.width)?;
@@ -175,7 +179,9 @@ fn note_dropped(contents: &Contents, what: &str) {
 
 fn note_unused_options(args: &Args) {
     use Descriptor::*;
-    let options: [(&str, bool, &[Descriptor]); 8] = [
+    let options: [(&str, bool, &[Descriptor]); 10] = [
+        ("model", args.choosing.model.is_some(), &[Embedding]),
+        ("up", args.choosing.up.is_some(), &[Embedding]),
         (
             "neighbors",
             args.neighbors.is_some(),

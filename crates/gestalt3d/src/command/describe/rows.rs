@@ -9,7 +9,7 @@ use gestalt3d::geometry::{
 use gestalt3d::{Cloud, Contents, Mesh, Shape};
 
 use super::{Args, Descriptor};
-use crate::command::note;
+use crate::command::{Global, note};
 
 const NEIGHBORS: usize = 10;
 const PAIRS: usize = 1024;
@@ -54,11 +54,13 @@ pub struct Subject<'a> {
     listed: usize,
     viewpoint: Point,
     args: &'a Args,
-    seed: u64,
+    global: &'a Global,
+    up: [f64; 3],
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(mut contents: Contents, args: &'a Args, seed: u64) -> Result<Self> {
+    pub fn new(mut contents: Contents, args: &'a Args, global: &'a Global) -> Result<Self> {
+        let (seed, up) = (global.seed, args.choosing.up_of(&contents));
         let viewpoint = args.viewpoint.or(contents.viewpoint()).unwrap_or_default();
         if let Some(count) = args.points {
             contents = contents.sample(count, seed)?;
@@ -78,12 +80,13 @@ impl<'a> Subject<'a> {
             cloud,
             listed,
             args,
-            seed,
+            global,
+            up,
         })
     }
 
     pub fn describe(&self, keypoints: Option<&Contents>) -> Result<Rows> {
-        let (points, args, seed) = (self.cloud.points(), self.args, self.seed);
+        let (points, args, seed) = (self.cloud.points(), self.args, self.global.seed);
         let neighbors = args.neighbors.unwrap_or(NEIGHBORS);
         let normals = |facing| match args.file_normals {
             true => self.file_normals(),
@@ -97,6 +100,12 @@ impl<'a> Subject<'a> {
                     estimate_normals(points, neighbors, Facing::Toward(self.viewpoint))?;
                 normals.truncate(self.listed);
                 normals.into()
+            }
+            Descriptor::Embedding => {
+                let classifier = args.choosing.classifier(self.global)?.with_up(self.up)?;
+                let values = classifier.embedding(&self.cloud.clone().into())?;
+                let width = values.len();
+                Rows::new(values, width)
             }
             Descriptor::Lrf => self.at_keypoints(keypoints, |keypoints, radius| {
                 let axes = local_frames(points, keypoints, radius)?.into_flattened();

@@ -1,0 +1,180 @@
+//! `gestalt3d classify`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use gestalt3d::geometry::is_evident_scene;
+use gestalt3d::models::{Error, Unclear};
+use gestalt3d::{Classifier, Prediction, Shape};
+use serde_json::{Value, json};
+
+use super::batch::{Batch, plain, shown};
+use super::choosing::Choosing;
+use super::cutting::{Cutting, extent, summary};
+use super::reading::Reading;
+use super::{Global, joined, note};
+
+const EXAMPLES: &str = "\
+An object unlike all of a model's classes is `unknown`. One that is too small or too flat gets no label.
+A bad file is reported, the rest go on, and the exit status is then 1.
+
+Examples:
+  gestalt3d classify chair.ply scans/
+  gestalt3d classify front.pcd side.pcd --views --model furniture --up -y
+  gestalt3d classify room.pcd --scene --model furniture --json";
+
+/// The classes that are named beside `unknown`.
+const NEAREST: usize = 3;
+
+/// Name the object in each file, or every object in a scene
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Meshes, clouds, or folders of them
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    choosing: Choosing,
+    /// The files are views of one object: give one answer
+    #[arg(long)]
+    views: bool,
+    /// Each file is a scene: give a line for each object in it
+    #[arg(long, conflicts_with_all = ["views", "single"])]
+    scene: bool,
+    /// Take a file for one object even if it looks like a scene
+    #[arg(long)]
+    single: bool,
+    #[command(flatten)]
+    cutting: Cutting,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(args: &Args, global: &Global) -> Result<()> {
+    let classifier = args.choosing.classifier(global)?;
+    let mut batch = Batch::new(&args.files);
+    if args.scene {
+        scenes(args, global, &classifier, &mut batch)?;
+    } else if args.views {
+        views(args, global, &classifier, &mut batch)?;
+    } else {
+        let work = |file: &Path| {
+            let (shape, up) = object(args, file, global.seed)?;
+            match classifier.clone().with_up(up)?.classify(&shape) {
+                Err(Error::Unclear(why)) => Ok(Err(why)),
+                prediction => Ok(Ok(prediction?)),
+            }
+        };
+        batch.each(work, |file, outcome| print(global, file, answer(&outcome)))?;
+    }
+    batch.finish()
+}
+
+/// A file's one object, and its vertical.
+fn object(args: &Args, file: &Path, seed: u64) -> Result<(Shape, [f64; 3])> {
+    let contents = args.reading.read(file)?;
+    let up = args.choosing.up_of(&contents);
+    let shape = contents.into_shape()?;
+    if let (Shape::Cloud(cloud), false) = (&shape, args.single)
+        && is_evident_scene(cloud, seed)
+    {
+        bail!("this is a whole scene: --scene names its objects, and --single takes it for one");
+    }
+    Ok((shape, up))
+}
+
+fn views(args: &Args, global: &Global, classifier: &Classifier, batch: &mut Batch) -> Result<()> {
+    let (mut views, mut used, mut unclear) = (classifier.views()?, Vec::new(), None);
+    batch.each(
+        |file| object(args, file, global.seed),
+        |file, (shape, up)| {
+            views.set_up(up)?;
+            match views.add(&shape) {
+                Ok(()) => used.push(file.to_string_lossy().into_owned()),
+                Err(Error::Unclear(why)) => note(format_args!(
+                    "note: {} is left out: {}",
+                    shown(file),
+                    unclear.insert(why)
+                )),
+                Err(error) => return Err(error).with_context(|| shown(file)),
+            }
+            Ok(())
+        },
+    )?;
+    let Some(outcome) = views.prediction().map(Ok).or(unclear.map(Err)) else {
+        return Ok(());
+    };
+    let (json, text) = answer(&outcome);
+    let text = format!("{text}, from {} of {} views", used.len(), batch.files.len());
+    print(
+        global,
+        &args.files[0],
+        (joined(json, json!({ "views": used })), text),
+    )
+}
+
+fn scenes(args: &Args, global: &Global, classifier: &Classifier, batch: &mut Batch) -> Result<()> {
+    let work = |file: &Path| {
+        let (cloud, scene) = args.cutting.cut(
+            args.reading.read_unless_empty(file)?,
+            args.choosing.up,
+            global.seed,
+        )?;
+        let objects = classifier.name_objects(&cloud, &scene)?;
+        let lines = objects.iter().zip(1..).map(|(object, number)| {
+            let ((json, text), (bounds, place)) =
+                (answer(&object.prediction), extent(&object.segment));
+            (
+                joined(joined(json, bounds), json!({ "object": number })),
+                format!("{text}; {place}"),
+            )
+        });
+        Ok((summary(file, &scene), Vec::from_iter(lines)))
+    };
+    batch.each(work, |file, (summary, lines)| {
+        note(summary);
+        lines
+            .into_iter()
+            .try_for_each(|line| print(global, file, line))
+    })
+}
+
+pub fn print(global: &Global, file: &Path, (json, text): (Value, String)) -> Result<()> {
+    let json = joined(json, json!({ "file": file.to_string_lossy() }));
+    global.print(&json, format_args!("{}: {text}", shown(file)))
+}
+
+/// An answer as JSON and as text.
+pub fn answer(outcome: &Result<Prediction, Unclear>) -> (Value, String) {
+    let prediction = match outcome {
+        Ok(prediction) => prediction,
+        Err(why) => {
+            let json = json!({ "label": null, "confidence": null, "scores": {}, "reason": why.to_string() });
+            return (json, why.to_string());
+        }
+    };
+    let Prediction {
+        label,
+        confidence,
+        scores,
+        novelty,
+        ..
+    } = prediction;
+    let chances = Value::from_iter(scores.iter().cloned());
+    let mut json =
+        json!({ "label": label, "confidence": confidence, "scores": chances, "novelty": novelty });
+    let mut text = format!("{label} ({:.0}%)", 100.0 * confidence);
+    if prediction.is_unknown() {
+        let nearest = &scores[..NEAREST.min(scores.len())];
+        json["nearest"] = nearest.iter().map(|(class, _)| class.as_str()).collect();
+        let nearest = nearest
+            .iter()
+            .map(|(class, chance)| format!("{class} {:.0}%", 100.0 * chance));
+        text = format!("{label} (nearest: {})", Vec::from_iter(nearest).join(", "));
+    }
+    if let Some(degrees) = prediction.heading_degrees {
+        json["heading_degrees"] = degrees.into();
+        text += &format!(", heading {}°", degrees.round() % 360.0);
+    }
+    (json, plain(&text))
+}

@@ -1,0 +1,123 @@
+//! The options of every subcommand that cuts up a scene, and how its objects are reported.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use gestalt3d::geometry::{Scene, Segment, Support, sample_surface};
+use gestalt3d::{Cloud, Contents, Segmenter, Shape};
+use serde_json::{Value, json};
+
+use super::batch::shown;
+
+/// The points that stand for a scene that is a mesh.
+const MESH_POINTS: usize = 300_000;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SupportName {
+    /// A floor or a tabletop
+    Plane,
+    /// Uneven ground, in metres
+    Ground,
+    /// Remove nothing
+    None,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options for cutting up a scene, in the file's unit")]
+pub struct Cutting {
+    /// What the objects stand on [default: ground under a street in metres, else a plane]
+    #[arg(long)]
+    support: Option<SupportName>,
+    /// The widest gap within one object [default: 8 point spacings]
+    #[arg(long, value_name = "LENGTH", value_parser = length)]
+    tolerance: Option<f32>,
+    /// The side of the voxels that are clustered [default: 2.5 point spacings]
+    #[arg(long, value_name = "LENGTH", value_parser = length)]
+    voxel: Option<f32>,
+    /// The height up to which a point is part of the support [default: a plane's noise, or 0.25 m]
+    #[arg(long, value_name = "LENGTH", value_parser = length)]
+    clearance: Option<f32>,
+    /// The fewest points of an object [default: 100, or 20 on ground or in a small cloud]
+    #[arg(long, value_name = "N")]
+    min_points: Option<usize>,
+}
+
+fn length(text: &str) -> Result<f32, &'static str> {
+    let length = text
+        .parse()
+        .ok()
+        .filter(|length: &f32| length.is_normal() && *length > 0.0);
+    length.ok_or("expected a positive length")
+}
+
+impl Cutting {
+    /// Without `contents`, the scene is empty.
+    pub fn cut(
+        &self,
+        contents: Option<Contents>,
+        up: Option<[f64; 3]>,
+        seed: u64,
+    ) -> Result<(Cloud, Scene)> {
+        let segmenter = Segmenter {
+            support: match self.support {
+                None => Support::Auto,
+                Some(SupportName::Plane) => Support::Plane,
+                Some(SupportName::Ground) => Support::Ground,
+                Some(SupportName::None) => Support::None,
+            },
+            // A lidar's axes say where up is. A camera may be tilted any way.
+            up: up.or(contents
+                .as_ref()
+                .and_then(Contents::up)
+                .filter(|up| up[2] != 0.0)),
+            voxel: self.voxel,
+            tolerance: self.tolerance,
+            clearance: self.clearance,
+            min_points: self.min_points,
+            seed,
+        };
+        let cloud = match contents.map(Contents::into_shape).transpose()? {
+            None => Cloud::default(),
+            Some(Shape::Cloud(cloud)) => cloud,
+            Some(Shape::Mesh(mesh)) => sample_surface(&mesh, MESH_POINTS, seed)?,
+        };
+        let scene = segmenter.segment(&cloud)?;
+        Ok((cloud, scene))
+    }
+}
+
+/// What was removed and what was left, for standard error.
+pub fn summary(file: &Path, scene: &Scene) -> String {
+    let [x, y, z] = scene.up;
+    let support = match scene.support {
+        Support::Plane => format!("on a plane that faces {x:.3},{y:.3},{z:.3}"),
+        Support::Ground => "on the ground".into(),
+        _ => "and no supporting plane was removed".into(),
+    };
+    let objects = match scene.objects.len() {
+        0 => "no objects".into(),
+        1 => "1 object".into(),
+        count => format!("{count} objects"),
+    };
+    format!("{}: {objects} {support}", shown(file))
+}
+
+/// An object's box and point count, as JSON and as text.
+pub fn extent(
+    Segment {
+        indices,
+        center,
+        size,
+        axes,
+    }: &Segment,
+) -> (Value, String) {
+    let ([x, y, z], [length, width, height], points) = (center, size, indices.len());
+    let digits = (2.0 - length.max(*height).log10().floor()).clamp(0.0, 9.0) as usize;
+    (
+        json!({ "center": center, "size": size, "axes": axes, "points": points }),
+        format!(
+            "{length:.digits$} x {width:.digits$} x {height:.digits$} at {x:.digits$} {y:.digits$} {z:.digits$}, {points} points"
+        ),
+    )
+}

@@ -1,0 +1,95 @@
+//! `gestalt3d teach`
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use gestalt3d::formats::list_classes;
+use serde_json::json;
+
+use super::batch::{Batch, plain, shown};
+use super::choosing::Choosing;
+use super::reading::Reading;
+use super::{Global, protect_input};
+
+const EXAMPLES: &str = "\
+The accuracy is cross-validated over 5 folds. Ten examples a class are a fair start, and two are the least.
+A bad file is reported and left out, and the exit status is then 1.
+
+Examples:
+  gestalt3d teach parts/ -o parts.safetensors --size
+  gestalt3d classify new.pcd --model parts.safetensors";
+
+/// Fit a classifier for your own objects, in seconds
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A subfolder of shape files for each class
+    folder: PathBuf,
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// Use size too. These shapes and all later ones must then be in one unit [default: for a model in metres]
+    #[arg(long)]
+    size: bool,
+    #[command(flatten)]
+    choosing: Choosing,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(args: &Args, global: &Global) -> Result<()> {
+    let classifier = args.choosing.classifier(global)?;
+    classifier.require_teachable()?;
+    let listed = list_classes(&args.folder)?;
+    ensure!(
+        listed.len() > 1,
+        "{}: needs a subfolder of shape files for each of two classes or more",
+        shown(&args.folder)
+    );
+    let files = listed
+        .iter()
+        .enumerate()
+        .flat_map(|(class, (_, files))| files.iter().map(move |file| (file.clone(), class)));
+    let class_of = BTreeMap::from_iter(files);
+    for input in class_of.keys().chain(&args.choosing.model) {
+        protect_input(input, &args.output)?;
+    }
+
+    let mut classes = Vec::from_iter(listed.into_iter().map(|(name, _)| (name, Vec::new())));
+    let mut batch = Batch::new(&Vec::from_iter(class_of.keys().cloned()));
+    let work = |file: &Path| {
+        let contents = args.reading.read(file)?;
+        let upright = classifier.clone().with_up(args.choosing.up_of(&contents))?;
+        Ok(upright.example(&contents.into_shape()?)?)
+    };
+    batch.each(work, |file, example| {
+        classes[class_of[file]].1.push(example);
+        Ok(())
+    })?;
+    let size = args.size || classifier.model().architecture().design().is_metric();
+    let taught = classifier.teach(&classes, size)?;
+    taught.model.save(&args.output)?;
+
+    let accuracy = taught.model.provenance.accuracy.unwrap_or(0.0);
+    let examples: usize = classes.iter().map(|(_, examples)| examples.len()).sum();
+    let mut text = format!(
+        "wrote {}: {accuracy:.1}% cross-validated, on {examples} examples, by {}",
+        shown(&args.output),
+        if size {
+            "shape and size"
+        } else {
+            "shape alone (see --size)"
+        }
+    );
+    let mut by_class = json!({});
+    for (class, ((name, _), answers)) in classes.iter().zip(&taught.predicted).enumerate() {
+        let right = answers.iter().filter(|&&answer| answer == class).count();
+        text += &format!("\n  {}: {right} of {}", plain(name), answers.len());
+        by_class[name] = json!({ "right": right, "examples": answers.len() });
+    }
+    let file = args.output.to_string_lossy();
+    let json = json!({ "file": file, "accuracy": accuracy, "examples": examples, "size": size, "classes": by_class });
+    global.print(&json, text)?;
+    batch.finish()
+}
