@@ -131,6 +131,7 @@ impl Runner<'_> {
         let record = Record {
             loss_curve: recorded.loss_curve,
             settings: recorded.settings,
+            changes: recorded.changes,
             samples: recorded.samples,
             minutes: recorded.minutes,
             cpu_minutes: recorded.cpu_minutes,
