@@ -62,6 +62,10 @@ impl Profile {
                 || matches!(dataset, Dataset::ModelNet10 | Dataset::Generated) => {}
             _ => settings.training = with_muon(settings.training),
         }
+        // At the usual rate its wide dense layer stops learning.
+        if method == Method::OrionDeep {
+            settings.training.learning_rate = 5e-4;
+        }
         settings.sampling.mirror &= dataset.knows_left_right();
         settings
     }
