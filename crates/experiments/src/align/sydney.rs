@@ -9,7 +9,8 @@ use gestalt3d_geometry::Point;
 use super::footprint::{box_heading, plate_heading};
 
 /// What `experiments align sydney` prints, with commas for its tabs.
-const LABELS: &str = include_str!("../../../../datasets/sydney-headings.csv");
+/// A link to `datasets/sydney-headings.csv`, which packaging follows.
+const LABELS: &str = include_str!("sydney-headings.csv");
 
 /// The heading of an object of the folds, such as `car.77.10974.bin`, in radians anticlockwise about
 /// z, which is up. At 0 it is long along y, so mirroring along x negates the heading.

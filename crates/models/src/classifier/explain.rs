@@ -15,8 +15,8 @@ const DRAWS: usize = 24;
 /// The most points that are given a weight, and those drawn from a mesh.
 const MAX_POINTS: usize = 100_000;
 const MESH_POINTS: usize = 20_000;
-/// A point's weight is the mean of this many of the sample's.
-const SMOOTHING: usize = 8;
+/// A point's weight is the mean over one in so many of the sample's points, and 8 at least.
+const SMOOTHING: usize = 256;
 /// The leading patches and pairs that are kept.
 const LEADERS: usize = 12;
 /// A network that is not a graph is probed by hiding this many parts, each a tenth of the shape.
@@ -70,7 +70,9 @@ impl Classifier {
         let cloud = self.shown(shape)?;
         let search = NeighborSearch::new(sample.points())?;
         let smoothed = |&point: &Point| {
-            let near = search.nearest(point, SMOOTHING).into_iter();
+            let near = search
+                .nearest(point, (sample.len() / SMOOTHING).max(8))
+                .into_iter();
             near.map(|neighbor| credit.points[neighbor.index])
                 .sum::<f32>()
         };

@@ -6,7 +6,7 @@ use rand::seq::index;
 use rustc_hash::FxHashSet;
 
 use super::Classifier;
-use crate::{Error, Prepared, Result, random_stream};
+use crate::{Design, Error, Prepared, Result, random_stream};
 
 /// Strays and crowded parts are sought among this many points, or the design's if that is more.
 const CANDIDATES: usize = 8192;
@@ -49,17 +49,26 @@ impl Classifier {
         self.prepare(&self.sample(shape)?)
     }
 
-    /// Up to the design's number of the shape's points, in random order and in its own frame.
+    /// A patch graph's draws each take a run of the sample. In a long one they share few points, so
+    /// that no one sample's luck decides the label.
+    fn wanted(&self) -> usize {
+        match self.design() {
+            Design::Graph(net) => net.points.max(CANDIDATES.min(8 * net.patch_cloud)),
+            design => design.points(),
+        }
+    }
+
+    /// Some of the shape's points, in random order and in its own frame.
     pub(super) fn sample(&self, shape: &Shape) -> Result<Cloud> {
         match shape {
-            Shape::Mesh(mesh) => Ok(sample_surface(mesh, self.design().points(), self.seed)?),
+            Shape::Mesh(mesh) => Ok(sample_surface(mesh, self.wanted(), self.seed)?),
             Shape::Cloud(cloud) => self.sample_cloud(cloud, full_intensity(cloud)),
         }
     }
 
     /// Intensities are divided by `full`.
     pub(super) fn sample_cloud(&self, cloud: &Cloud, full: f32) -> Result<Cloud> {
-        let (wanted, points) = (self.design().points(), cloud.points());
+        let (wanted, points) = (self.wanted(), cloud.points());
         let place = |&i: &u32| points[i as usize];
         let count = wanted.max(CANDIDATES).min(points.len());
         let drawn = index::sample(
@@ -75,7 +84,7 @@ impl Classifier {
         let bulk = quantile(distances.clone(), 0.9).unwrap_or(0.0);
         let mut distances = distances.into_iter();
         kept.retain(|_| distances.next() <= Some(STRAY * bulk));
-        if kept.len() > wanted && !self.design().is_metric() {
+        if kept.len() > self.design().points() && !self.design().is_metric() {
             let cells = downsample(&Vec::from_iter(kept.iter().map(place)), bulk / 5.0)?;
             let mut thin = thinning(&cells.owners, cells.points.len());
             kept.retain(|_| thin.next() == Some(true));
