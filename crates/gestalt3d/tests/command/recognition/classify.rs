@@ -24,8 +24,8 @@ fn the_sample_meshes_are_named() {
     };
     let (answers, _) = lines(gestalt3d("classify").arg(&folder), 0);
     assert_eq!(
-        labels(&answers)[1..],
-        ["chair", "monitor", "table", "toilet"]
+        labels(&answers),
+        ["bathtub", "chair", "monitor", "table", "toilet"]
     );
 }
 
