@@ -111,7 +111,11 @@ impl Lines<'_> {
             .build_cartesian_2d(range(|p| p.0), range(|p| p.1))?;
         // Adding zero turns -0 into 0.
         let number = |value: f64| ((value * 1e3).round() / 1e3 + 0.0).to_string();
-        let level = |&x: &f64| number(if self.doubling { x.exp2().round() } else { x });
+        let level = |&x: &f64| match self.doubling {
+            true if x.fract() != 0.0 => String::new(),
+            true => number(x.exp2()),
+            false => number(x),
+        };
         chart
             .configure_mesh()
             .max_light_lines(0)

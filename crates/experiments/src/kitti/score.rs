@@ -26,7 +26,6 @@ pub const MAIN: Rule = Rule {
 const CONFIDENT: f32 = Detector::CONFIDENT;
 /// A confident box is found again by one of this score.
 const AGAIN: f32 = 0.5;
-const THRESHOLDS: [f32; 3] = [0.5, CONFIDENT, 0.9];
 const RESAMPLES: usize = 400;
 
 /// Fills `record` with the detector's scores on `frames`, and draws six of them.
@@ -82,8 +81,8 @@ pub fn measure(detector: &Detector, frames: &[&Frame], record: &mut Record) -> R
     let (main, curve) = (contests(MAIN), precision(MAIN).plain);
     scores.extend(INTERVAL.map(String::from).into_iter().zip(interval(&main)));
 
-    for least in THRESHOLDS {
-        let names = ["precision", "recall"].map(|name| format!("{name}_from_{least}"));
+    for (level, least) in [("", CONFIDENT), ("_from_0.5", AGAIN)] {
+        let names = ["precision", "recall"].map(|name| format!("{name}{level}"));
         scores.extend(names.into_iter().zip(at_score(&main, least)));
     }
 

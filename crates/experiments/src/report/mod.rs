@@ -104,7 +104,7 @@ fn scans(project: &Project) -> impl Iterator<Item = String> {
         Some(format!(
             "<figure><img style=\"max-width:100%\" alt=\"Scans from above, with boxes\" src=\"data:image/png;base64,{}\">\n\
              <figcaption>KITTI's scans from above{whose}: labelled cars in green, vans in grey, and detections that \
-             score 0.5 or more in blue.</figcaption></figure>\n",
+             score 0.8 or more in blue.</figcaption></figure>\n",
             BASE64_STANDARD.encode(fs::read(path).ok()?)
         ))
     })

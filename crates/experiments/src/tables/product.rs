@@ -59,14 +59,9 @@ pub const KITTI: Table = Table {
     exhibits: &[
         Exhibit::Precision(RECALL, &[VOXNET, SEARCH, PLAIN, HIGHER, REFINED]),
         Exhibit::Scores(
-            "`detect`'s boxes from a score of 0.8, its default, and of 0.5",
+            "`detect` at its default least score",
             REFINED,
-            &[
-                "precision_from_0.8",
-                "recall_from_0.8",
-                "precision_from_0.5",
-                "recall_from_0.5",
-            ],
+            &["precision", "recall"],
         ),
     ],
     claims: &[

@@ -124,9 +124,9 @@ fn the_bundled_detector_scores_what_is_recorded_and_a_new_one_trains() {
         "kitti/orion --rescore --record",
         "kitti/orion.plain --set samples=12800",
     ] {
-        let mut command = sandbox.command(&format!("run {run} --data"));
+        let mut command = sandbox.command(&format!("run {run}"));
         assert!(
-            command.arg(&data).output().unwrap().status.success(),
+            command.arg("--data").arg(&data).status().unwrap().success(),
             "{run}"
         );
     }
