@@ -84,7 +84,7 @@ impl Run {
         let mut plans = Vec::new();
         for &target in self.targets.iter().flatten() {
             let plan = Plan::new(target, choices)?;
-            if self.rescore && !is_kept(&plan) {
+            if self.rescore && !is_kept(&trained_by(&plan)) {
                 let kept = KEPT_WEIGHTS.map(|(run, _)| run).join(", ");
                 bail!(UsageError(format!(
                     "--rescore needs committed weights: {kept}"
@@ -107,14 +107,14 @@ impl Run {
         };
         let _lock = lock::claim(&folder)?;
         let (model, record) = if self.rescore {
-            let model = Model::load(&project.weights(&name))?;
+            let model = Model::load(&project.weights(&trained_by(plan)))?;
             runner.rescore(plan, model, Record::read(&recorded)?)?
         } else {
             runner.run(plan)?
         };
         if self.record {
             record.write(&recorded)?;
-            if is_kept(plan) {
+            if is_kept(&name) {
                 let path = project.weights(&name);
                 path.parent().map(fs::create_dir_all).transpose()?;
                 model.save(&path)?;
@@ -129,8 +129,16 @@ impl Run {
     }
 }
 
-fn is_kept(plan: &Plan) -> bool {
-    KEPT_WEIGHTS.iter().any(|(run, _)| *run == plan.name())
+fn is_kept(name: &str) -> bool {
+    KEPT_WEIGHTS.iter().any(|(run, _)| *run == name)
+}
+
+/// The run whose network `plan` scores. Two of KITTI's rows use the detector's in other ways.
+fn trained_by(plan: &Plan) -> String {
+    match plan.name().as_str() {
+        "kitti/orion.plain" | "kitti/orion.search" => "kitti/orion".into(),
+        own => own.into(),
+    }
 }
 
 fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {

@@ -107,10 +107,10 @@ fn interval(frames: &[Contest]) -> [f64; 2] {
     [0.025, 0.975].map(|share| quantile(values.clone(), share).map_or(0.0, f64::from))
 }
 
-/// The CPU time of the sliding window alone, on every fifth frame.
+/// The CPU time of the sliding window alone.
 fn scoring_milliseconds(detector: &Detector, frames: &[&Frame]) -> Result<f64> {
     let window = Window::of(detector.model().architecture().design())?;
-    let times = frames.iter().step_by(5).map(|frame| {
+    let times = frames.iter().map(|frame| {
         let points = window.lift(frame.scan.points(), &Ground::under(frame.scan.points())?);
         let start = ProcessTime::now();
         std::hint::black_box(detector.candidates(&points));
