@@ -103,7 +103,8 @@ fn large_planes(sample: &[Point], cloud: &Cloud, threshold: f32, seed: u64) -> R
         let counted = points.iter().filter(|&&p| is(plane.height(p) / threshold));
         counted.count() as f32 / sample.len() as f32
     };
-    let (mut rest, mut planes) = (sample.to_vec(), Vec::new());
+    // The search goes on in `rest`. A slice is judged in `free`, which has lost only true planes.
+    let (mut rest, mut free, mut planes) = (sample.to_vec(), sample.to_vec(), Vec::new());
     for _ in 0..MAX_PLANES {
         let Some(plane) = find_plane(&rest, threshold, seed)? else {
             break;
@@ -113,7 +114,7 @@ fn large_planes(sample: &[Point], cloud: &Cloud, threshold: f32, seed: u64) -> R
             break;
         }
         // Any slice of a curved surface holds points too, but no more than the next slice.
-        let beside = share(&rest, plane, &|height| (1.0..3.0).contains(&height.abs()));
+        let beside = share(&free, plane, &|height| (1.0..3.0).contains(&height.abs()));
         let [above, below] = [1.0, -1.0].map(|side| share(sample, plane, &|h| side * h > 3.0));
         let sensor = plane.height(cloud.local_viewpoint()) / threshold;
         let faces_away = if above.max(below) > 10.0 * above.min(below) || sensor.abs() < 3.0 {
@@ -123,7 +124,9 @@ fn large_planes(sample: &[Point], cloud: &Cloud, threshold: f32, seed: u64) -> R
         };
         let gaps = rest.iter().map(|&point| plane.height(point).abs());
         let gap = median(gaps.filter(|&gap| gap <= threshold).collect());
+        let is_off = |point: &Point| plane.height(*point).abs() > 2.0 * threshold;
         if on > 2.0 * beside {
+            free.retain(is_off);
             planes.push(Found {
                 plane: if faces_away { plane.flipped() } else { plane },
                 share: on,
@@ -131,7 +134,7 @@ fn large_planes(sample: &[Point], cloud: &Cloud, threshold: f32, seed: u64) -> R
                 noise: 1.48 * gap.unwrap_or(0.0),
             });
         }
-        rest.retain(|&point| plane.height(point).abs() > 2.0 * threshold);
+        rest.retain(is_off);
     }
     Ok(planes)
 }

@@ -76,7 +76,9 @@ fn degenerate_scenes_have_stated_results() {
     assert_eq!(outcome(cube(2, 0)), (Support::None, 0));
     assert_eq!(outcome(lattice(100)), (Support::Plane, 0));
     assert_eq!(outcome(line(500)), (Support::Plane, 0));
-    assert_eq!(outcome(lump(20_000, 0)), (Support::None, 1));
+    for (count, seed) in [2000, 10_000, 20_000].into_iter().cycle().zip(0..12) {
+        assert_eq!(outcome(lump(count, seed)), (Support::None, 1), "{seed}");
+    }
     assert_eq!(outcome(tabletop().split_off(FLOOR)), (Support::None, 3));
 }
 
