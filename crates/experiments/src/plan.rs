@@ -69,6 +69,14 @@ const PARTIAL: &[&str] = &[
     "strays=0.15",
 ];
 
+/// At the profile's length patch-graph already fits its training set, so a longer run has harder samples.
+const fn long(cell: &'static str, samples: &'static [&'static str]) -> Study {
+    Study {
+        changes: [&["occluded=0.4", "stretch=0.4"], samples],
+        ..row(cell, "long", &[])
+    }
+}
+
 /// patch-graph without one of its ideas, at the batch and decay that suit a short run.
 const fn ablation(name: &'static str, changes: &'static [&'static str]) -> Study {
     Study {
@@ -100,6 +108,8 @@ const STUDIES: &[Study] = &[
             &["sparse=0.35", "occluded=0.4", "noisy=0.35", "strays=0.3"],
         )
     },
+    long("modelnet40/patch-graph", &["samples=2400000"]),
+    long("modelnet10/patch-graph", &["samples=960000"]),
     row("kitti/orion", "search", &["search=true", "refine=false"]),
     row("kitti/orion", "plain", &["refine=false"]),
     row(
