@@ -109,7 +109,7 @@ const STUDIES: &[Study] = &[
         )
     },
     long("modelnet40/patch-graph", &["samples=2400000"]),
-    long("modelnet10/patch-graph", &["samples=960000"]),
+    long("modelnet10/patch-graph", &["samples=640000"]),
     row("kitti/orion", "search", &["search=true", "refine=false"]),
     row("kitti/orion", "plain", &["refine=false"]),
     row(
