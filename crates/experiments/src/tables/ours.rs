@@ -23,7 +23,8 @@ pub const BEYOND: Table = Table {
     title: "patch-graph beside both papers",
     about: "Our own model, in single passes. On ModelNet every object is at a random 3D pose, and the paper's figure \
         is that of its rotation-invariant network. On Sydney it is ORION's. `unchanged` is the share of objects that \
-        keep their label when they are turned, moved and rescaled. `patch-graph.worn` was trained on damaged objects.",
+        keep their label when they are turned, moved and rescaled. `patch-graph.worn` was trained on damaged objects, and \
+        `patch-graph.long` for longer on harder samples.",
     parts: &[
         Part {
             heading: "Any pose",
@@ -32,7 +33,13 @@ pub const BEYOND: Table = Table {
                 run("modelnet40/patch-graph")
                     .called("ModelNet40")
                     .paper(83.0),
+                run("modelnet40/patch-graph.long")
+                    .called("ModelNet40, long")
+                    .paper(83.0),
                 run(CLEAN).called("ModelNet10").paper(86.3),
+                run("modelnet10/patch-graph.long")
+                    .called("ModelNet10, long")
+                    .paper(86.3),
                 run(WORN).called("ModelNet10, worn").paper(86.3),
             ],
         },
