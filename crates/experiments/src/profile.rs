@@ -55,16 +55,13 @@ impl Profile {
         // The papers' networks take Muon where a CPU's budget would leave them short of samples.
         match method {
             _ if self == Self::Paper || method == Method::PatchGraph => {}
-            _ if method == Method::OrionDeep || method.is_voxel() && is_scanned(dataset) => {
+            Method::OrionDeep => settings.training.muon = true,
+            _ if method.is_voxel() && is_scanned(dataset) => {
                 (settings.training.muon, settings.training.learning_rate) = (true, 4e-3);
             }
             _ if method.is_voxel()
                 || matches!(dataset, Dataset::ModelNet10 | Dataset::Generated) => {}
             _ => settings.training = with_muon(settings.training),
-        }
-        // At the usual rate its wide dense layer stops learning.
-        if method == Method::OrionDeep {
-            settings.training.learning_rate = 5e-4;
         }
         settings.sampling.mirror &= dataset.knows_left_right();
         settings
@@ -84,9 +81,18 @@ impl Profile {
     }
 
     fn voxel_settings(self, dataset: Dataset, method: Method) -> Settings {
-        let (mut net, samples) = match method {
-            Method::OrionDeep => (VoxelNet::orion_deep(), self.pick(2_000, 12_800, 3_000_000)),
-            _ => (VoxelNet::orion(), self.pick(32_000, 640_000, 3_000_000)),
+        let (mut net, samples, learning_rate) = match method {
+            // At the usual rate its wide dense layer stops learning.
+            Method::OrionDeep => (
+                VoxelNet::orion_deep(),
+                self.pick(2_000, 12_800, 3_000_000),
+                5e-4,
+            ),
+            _ => (
+                VoxelNet::orion(),
+                self.pick(32_000, 640_000, 3_000_000),
+                2e-3,
+            ),
         };
         net.batch_norm = matches!(method, Method::Orion | Method::OrionDeep);
         match dataset {
@@ -104,7 +110,7 @@ impl Profile {
             design: Design::Voxel(net),
             training: Training {
                 gamma: method.has_orientation().then_some(0.5),
-                ..training(samples, 2e-3)
+                ..training(samples, learning_rate)
             },
             sampling: Sampling {
                 balance: 0.5,

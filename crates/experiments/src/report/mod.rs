@@ -8,6 +8,7 @@ use std::{fs, io::Write, path::PathBuf};
 use anyhow::Result;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use gestalt3d_datasets::Search;
+use gestalt3d_models::Detector;
 
 use crate::{
     cli::Context,
@@ -104,8 +105,9 @@ fn scans(project: &Project) -> impl Iterator<Item = String> {
         Some(format!(
             "<figure><img style=\"max-width:100%\" alt=\"Scans from above, with boxes\" src=\"data:image/png;base64,{}\">\n\
              <figcaption>KITTI's scans from above{whose}: labelled cars in green, vans in grey, and detections that \
-             score 0.8 or more in blue.</figcaption></figure>\n",
-            BASE64_STANDARD.encode(fs::read(path).ok()?)
+             score {least} or more in blue.</figcaption></figure>\n",
+            BASE64_STANDARD.encode(fs::read(path).ok()?),
+            least = Detector::CONFIDENT,
         ))
     })
 }
