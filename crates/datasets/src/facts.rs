@@ -77,11 +77,26 @@ pub struct Objects {
     pub headings: Headings,
     /// The equal turns about the vertical that ORION's protocol uses for it.
     pub rotations: usize,
-    /// Whether an object is a crop that also holds what stands around it.
-    pub surroundings: bool,
+    /// Whether an object comes with what stands around it.
+    pub surroundings: Surroundings,
     /// Gives every object of a copy to the sink, in any order and from any thread.
     pub(crate) read: fn(&Location, &Sink) -> Result<()>,
 }
+
+/// Whether an object comes in a crop that also holds what stands around it.
+#[derive(Clone, Copy, Debug)]
+pub enum Surroundings {
+    /// It comes alone.
+    None,
+    /// It comes only so.
+    Always,
+    /// It comes alone, except from [`Source::read_with_surroundings`](crate::Source::read_with_surroundings).
+    OnRequest(Reader),
+}
+
+/// Another way to read a dataset's objects.
+#[derive(Clone, Copy, Debug)]
+pub struct Reader(pub(crate) fn(&Location, &Sink) -> Result<()>);
 
 /// How a dataset of whole scans is read.
 #[derive(Clone, Copy, Debug)]

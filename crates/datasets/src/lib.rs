@@ -24,8 +24,8 @@ mod storage;
 
 pub use error::{Error, Result};
 pub use facts::{
-    Division, Facts, Headings, Holds, Lineage, Metric, Objects, Poses, Rooms, Scans, Sensor,
-    Supply, Symmetry,
+    Division, Facts, Headings, Holds, Lineage, Metric, Objects, Poses, Reader, Rooms, Scans,
+    Sensor, Supply, Surroundings, Symmetry,
 };
 pub use known::Dataset;
 pub use object::{Object, Split};

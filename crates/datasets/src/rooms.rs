@@ -75,10 +75,22 @@ impl RoomFrame {
         Ok(Cloud::from_points(self.points())?.with_viewpoint([0.0; 3]))
     }
 
+    /// The pixels to the left and the right of `pixel`, and above and below it.
+    pub(crate) fn beside(&self, pixel: usize) -> impl Iterator<Item = usize> {
+        let (width, count) = (self.camera.size[0], self.labels.len());
+        let beside = [
+            (!pixel.is_multiple_of(width)).then(|| pixel - 1),
+            (pixel % width + 1 < width).then_some(pixel + 1),
+            pixel.checked_sub(width),
+            (pixel + width < count).then_some(pixel + width),
+        ];
+        beside.into_iter().flatten()
+    }
+
     /// Numbers the 4-connected regions of pixels to which `group` gives one value. Gives each pixel's
     /// region from 1, or 0, and each region's value and number of pixels.
     pub fn regions(&self, group: impl Fn(u8) -> Option<usize>) -> (Vec<u32>, Vec<(usize, usize)>) {
-        let (width, count) = (self.camera.size[0], self.labels.len());
+        let count = self.labels.len();
         let value = |pixel: usize| self.labels[pixel].and_then(&group);
         let (mut numbers, mut regions) = (vec![0; count], Vec::new());
         for seed in 0..count {
@@ -89,13 +101,7 @@ impl RoomFrame {
             numbers[seed] = number;
             while let Some(pixel) = front.pop() {
                 size += 1;
-                let beside = [
-                    (pixel % width > 0).then(|| pixel - 1),
-                    (pixel % width + 1 < width).then_some(pixel + 1),
-                    pixel.checked_sub(width),
-                    (pixel + width < count).then_some(pixel + width),
-                ];
-                for next in beside.into_iter().flatten() {
+                for next in self.beside(pixel) {
                     if numbers[next] == 0 && value(next) == Some(own) {
                         numbers[next] = number;
                         front.push(next);

@@ -6,7 +6,7 @@ use gestalt3d_geometry::Shape;
 
 use crate::{
     error::{Error, Result},
-    facts::{Division, Holds, Supply},
+    facts::{Division, Holds, Objects, Reader, Supply, Surroundings},
     kitti::Frame,
     known::Dataset,
     object::{Object, Split},
@@ -69,10 +69,30 @@ impl Source {
         &self,
         convert: impl Fn(Shape) -> Result<T, E> + Sync,
     ) -> Result<Vec<Object<T>>> {
+        self.read_by(|facts| Reader(facts.read), convert)
+    }
+
+    /// The same, but with what stands around each object if the dataset has that.
+    pub fn read_with_surroundings<T: Send, E: Display>(
+        &self,
+        convert: impl Fn(Shape) -> Result<T, E> + Sync,
+    ) -> Result<Vec<Object<T>>> {
+        let choose = |facts: &Objects| match facts.surroundings {
+            Surroundings::OnRequest(reader) => reader,
+            Surroundings::None | Surroundings::Always => Reader(facts.read),
+        };
+        self.read_by(choose, convert)
+    }
+
+    fn read_by<T: Send, E: Display>(
+        &self,
+        choose: fn(&Objects) -> Reader,
+        convert: impl Fn(Shape) -> Result<T, E> + Sync,
+    ) -> Result<Vec<Object<T>>> {
         let facts = self.dataset.objects();
         let facts = facts.ok_or_else(|| self.fault("holds whole scans, not single objects"))?;
         let objects = Mutex::new(Vec::new());
-        (facts.read)(&self.location, &|path, object| {
+        choose(facts).0(&self.location, &|path, object| {
             let object =
                 object.convert(|shape| convert(shape).map_err(|e| Error::content(path, e)))?;
             objects.lock().expect("pushing cannot panic").push(object);

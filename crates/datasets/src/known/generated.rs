@@ -10,7 +10,10 @@ use rayon::prelude::*;
 
 use crate::{
     error::{Result, first_error},
-    facts::{Division, Facts, Headings, Holds, Lineage, Metric, Objects, Sensor, Supply, Symmetry},
+    facts::{
+        Division, Facts, Headings, Holds, Lineage, Metric, Objects, Sensor, Supply, Surroundings,
+        Symmetry,
+    },
     object::{Object, Sink, Split},
     storage::location::{Location, hash},
 };
@@ -35,7 +38,7 @@ pub(super) const FACTS: Facts = Facts {
             left_right: Some(|_| 0),
         },
         rotations: 12,
-        surroundings: false,
+        surroundings: Surroundings::None,
         read,
     }),
     supply: Supply::Built,

@@ -9,6 +9,7 @@ mod modelnet40;
 mod modelnet40_aligned;
 mod nyuv2;
 mod nyuv2_frames;
+mod nyuv2_regions;
 mod sydney;
 mod ycb_piles;
 
@@ -45,6 +46,7 @@ datasets! {
     Sydney: sydney,
     NyuV2: nyuv2,
     NyuV2Frames: nyuv2_frames,
+    NyuV2Regions: nyuv2_regions,
     Kitti: kitti,
     BopSample: bop_sample,
     YcbPiles: ycb_piles,

@@ -1,7 +1,10 @@
 //! ModelNet10: CAD furniture in 10 classes, upright, with aligned headings.
 
 use crate::{
-    facts::{Division, Facts, Headings, Holds, Lineage, Metric, Objects, Sensor, Supply, Symmetry},
+    facts::{
+        Division, Facts, Headings, Holds, Lineage, Metric, Objects, Sensor, Supply, Surroundings,
+        Symmetry,
+    },
     storage::class_folders,
 };
 
@@ -18,7 +21,7 @@ pub(super) const FACTS: Facts = Facts {
         metric: Metric::Accuracy,
         headings: HEADINGS,
         rotations: 12,
-        surroundings: false,
+        surroundings: Surroundings::None,
         read: |copy, sink| class_folders::read(copy, Some(0.0), sink),
     }),
     supply: Supply::Download {

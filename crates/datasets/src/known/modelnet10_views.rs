@@ -7,7 +7,7 @@ use gestalt3d_geometry::Shape;
 use super::modelnet10;
 use crate::{
     error::{Error, Result},
-    facts::{Division, Facts, Holds, Metric, Objects, Sensor},
+    facts::{Division, Facts, Holds, Metric, Objects, Sensor, Surroundings},
     object::{Object, Sink, Split},
     simulate::views,
     storage::{
@@ -28,7 +28,7 @@ pub(super) const FACTS: Facts = Facts {
         metric: Metric::Accuracy,
         headings: modelnet10::HEADINGS,
         rotations: 12,
-        surroundings: false,
+        surroundings: Surroundings::None,
         read,
     }),
     supply: modelnet10::FACTS.supply,

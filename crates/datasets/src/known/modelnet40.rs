@@ -1,7 +1,9 @@
 //! ModelNet40: CAD objects in 40 classes, upright, with arbitrary headings.
 
 use crate::{
-    facts::{Division, Facts, Headings, Holds, Lineage, Metric, Objects, Sensor, Supply},
+    facts::{
+        Division, Facts, Headings, Holds, Lineage, Metric, Objects, Sensor, Supply, Surroundings,
+    },
     storage::class_folders,
 };
 
@@ -18,7 +20,7 @@ pub(super) const FACTS: Facts = Facts {
         metric: Metric::Accuracy,
         headings: Headings::Unknown,
         rotations: 12,
-        surroundings: false,
+        surroundings: Surroundings::None,
         read: |copy, sink| class_folders::read(copy, None, sink),
     }),
     supply: Supply::Download {

@@ -2,7 +2,9 @@
 
 use super::modelnet40;
 use crate::{
-    facts::{Division, Facts, Headings, Holds, Metric, Objects, Sensor, Supply, Symmetry},
+    facts::{
+        Division, Facts, Headings, Holds, Metric, Objects, Sensor, Supply, Surroundings, Symmetry,
+    },
     storage::class_folders,
 };
 
@@ -19,7 +21,7 @@ pub(super) const FACTS: Facts = Facts {
             left_right: None,
         },
         rotations: 12,
-        surroundings: false,
+        surroundings: Surroundings::None,
         read: |copy, sink| class_folders::read(copy, Some(0.0), sink),
     }),
     supply: Supply::Download {

@@ -80,7 +80,7 @@ fn naming(path: &Path) -> Option<String> {
     }
 }
 
-fn read(copy: &Location) -> Result<LabelledRooms> {
+pub(super) fn read(copy: &Location) -> Result<LabelledRooms> {
     let files = copy.load(naming)?;
     let file = |name: &str| {
         files
@@ -118,6 +118,10 @@ fn read(copy: &Location) -> Result<LabelledRooms> {
         );
     }
     listed.sort_by_key(|&(number, _)| number);
+    if let Some(pair) = listed.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        let problem = format!("lists frame {} twice in train.txt and test.txt", pair[0].0);
+        return Err(Error::content(copy.path(), problem));
+    }
 
     let frames = listed.into_par_iter().map(|(number, split)| {
         let name = format!("{number:04}");

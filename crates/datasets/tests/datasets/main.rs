@@ -5,6 +5,7 @@ mod facts;
 mod kitti;
 mod nyu;
 mod reading;
+mod regions;
 mod sydney;
 mod views;
 

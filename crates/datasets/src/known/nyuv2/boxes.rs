@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// A crop's side, in longest sides of its box: ORION's grid has 32 cells, and the object fills 28.
-const CROP: f32 = 32.0 / 28.0;
+pub(crate) const CROP: f32 = 32.0 / 28.0;
 
 /// An upright box about an object of one of ModelNet10's classes.
 pub(super) struct ObjectBox {
@@ -66,8 +66,8 @@ fn class_of(name: &str) -> Option<&'static str> {
     match &*letters.to_lowercase() {
         "nightstand" => Some("night_stand"),
         "couch" => Some("sofa"),
-        name => "bathtub bed chair desk dresser monitor sofa table toilet"
-            .split(' ')
+        name => crate::rooms::FURNITURE
+            .into_iter()
             .find(|&class| class == name),
     }
 }

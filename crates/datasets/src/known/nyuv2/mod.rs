@@ -15,11 +15,14 @@ use rayon::prelude::*;
 use super::modelnet10;
 use crate::{
     error::{Error, Result, first_error},
-    facts::{Division, Facts, Headings, Holds, Lineage, Metric, Objects, Sensor, Supply},
+    facts::{
+        Division, Facts, Headings, Holds, Lineage, Metric, Objects, Sensor, Supply, Surroundings,
+    },
     object::{Object, Sink, Split},
     progress::Progress,
     storage::location::{Location, hash},
 };
+pub(super) use boxes::CROP;
 use frame::Frame;
 use split::Sides;
 
@@ -39,7 +42,7 @@ pub(super) const FACTS: Facts = Facts {
             left_right: None,
         },
         rotations: 12,
-        surroundings: true,
+        surroundings: Surroundings::Always,
         read,
     }),
     supply: Supply::Download {
@@ -50,8 +53,8 @@ pub(super) const FACTS: Facts = Facts {
     fingerprint,
 };
 
-/// Fewer points than this in a box show nothing of its object.
-const MIN_POINTS: usize = 32;
+/// Fewer points than this show nothing of an object.
+pub(super) const MIN_POINTS: usize = 32;
 
 /// Frames converted at once.
 const GROUP: usize = 64;

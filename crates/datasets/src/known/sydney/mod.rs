@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::{
     error::{Error, Result, first_error},
-    facts::{Division, Facts, Holds, Lineage, Metric, Objects, Sensor, Supply},
+    facts::{Division, Facts, Holds, Lineage, Metric, Objects, Sensor, Supply, Surroundings},
     object::{Object, Sink, Split},
     storage::location::{Loaded, Location},
 };
@@ -33,7 +33,7 @@ pub(super) const FACTS: Facts = Facts {
         metric: Metric::WeightedF1,
         headings: headings::HEADINGS,
         rotations: 18,
-        surroundings: false,
+        surroundings: Surroundings::None,
         read,
     }),
     supply: Supply::Download {

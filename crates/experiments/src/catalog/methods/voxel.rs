@@ -1,6 +1,6 @@
 //! VoxNet and ORION: convolutions over an occupancy grid.
 
-use gestalt3d_datasets::Sensor;
+use gestalt3d_datasets::{Sensor, Surroundings};
 use gestalt3d_models::{Design, VoxelNet};
 use gestalt3d_networks::Training;
 
@@ -109,7 +109,10 @@ fn classifier(
         Sensor::Cad | Sensor::DepthCamera => None,
     };
     // A crop's surroundings take the place of the grid's margin.
-    net.span = subject.objects.surroundings.then_some(32.0);
+    net.span = match subject.objects.surroundings {
+        Surroundings::Always | Surroundings::OnRequest(_) => Some(32.0),
+        Surroundings::None => None,
+    };
     let stays = subject.is_scanned() && profile != Profile::Paper;
     Settings {
         design: Design::Voxel(net),

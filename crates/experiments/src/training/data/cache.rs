@@ -45,7 +45,9 @@ pub fn prepared(
     design: &Design,
 ) -> Result<Vec<Object<Arc<Prepared>>>> {
     let (points, neighbors) = (design.points(), design.neighbors().unwrap_or(0));
-    let name = dataset.name();
+    // A grid whose whole span is given has room in its margin for what stands around an object.
+    let in_crops = matches!(design, Design::Voxel(net) if net.span.is_some());
+    let name = format!("{}{}", dataset.name(), if in_crops { "-crops" } else { "" });
     let path = folder.join(format!(
         "{name}-{fingerprint:.16}-p{points}-n{neighbors}-v{VERSION}"
     ));
@@ -58,7 +60,11 @@ pub fn prepared(
         true => PREPARATION_SEED,
         false => own_seed(shape),
     };
-    let objects = source.read(|shape| design.prepare(&shape, seed(&shape)).map(Arc::new))?;
+    let prepare = |shape| design.prepare(&shape, seed(&shape)).map(Arc::new);
+    let objects = match in_crops {
+        true => source.read_with_surroundings(prepare)?,
+        false => source.read(prepare)?,
+    };
     let kept =
         make_room(&path).and_then(|()| Ok(write_atomically(&path, |file| write(file, &objects))?));
     if let Err(cause) = kept {
