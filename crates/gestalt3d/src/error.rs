@@ -35,6 +35,9 @@ pub enum Error {
     /// A sensor's points were wanted.
     #[error("this is a mesh, not a scan")]
     NotAScan,
+    /// A build without bundled models was given only a model for rooms.
+    #[error("this is no room, and this build has no bundled model for other scenes")]
+    NoClassifier,
     /// An earlier run left this file, and was not to be replaced.
     #[error("{} exists", .0.display())]
     Earlier(PathBuf),

@@ -16,6 +16,7 @@
 //! | Name one object | [`Classifier::classify`], or [`Classifier::views`] for several views |
 //! | Name what is in a room | [`Rooms`] |
 //! | Name the things on a table or in a street | [`Classifier::classify_scene`] |
+//! | Name any scene's objects, as the command does | [`SceneModels`] |
 //! | Cut a scene up, and save its objects or their mask | [`Segmenter`], [`Input::segment`], [`Segmented`] |
 //! | Find a scene's vertical | [`Bearings`] |
 //! | See why | [`Classifier::explain`] |
@@ -34,10 +35,21 @@
 //! see [`BUNDLED`]. `cli` builds the `gestalt3d` command with every file format. A program can turn it
 //! off and pick from `las`, `npy`, `depth` and `picture`.
 
+// The command uses the library by its name, as any other program does.
+#[cfg(feature = "cli")]
+extern crate self as gestalt3d;
+
+mod choice;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod command;
 mod error;
 pub mod geometry;
 mod input;
 pub mod models;
+pub mod parse;
 #[cfg(feature = "picture")]
 pub mod picture;
 mod segmented;
@@ -46,6 +58,7 @@ pub use gestalt3d_descriptors as descriptors;
 pub use gestalt3d_formats as formats;
 pub use gestalt3d_registration as registration;
 
+pub use choice::{DEFAULT_MODEL, SceneModels};
 pub use descriptors::{Descriptor, Matrix, describe};
 pub use error::{Error, Result};
 pub use formats::{Contents, ReadOptions, read, read_with};

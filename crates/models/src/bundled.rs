@@ -125,11 +125,15 @@ impl Rooms {
 
     /// The same, unless this build has no bundled models, or the `segmenter` says how to cut by geometry.
     pub fn by_default(segmenter: &Segmenter) -> Result<Option<Self>> {
-        let lengths = [segmenter.voxel, segmenter.tolerance, segmenter.clearance];
-        let is_open = segmenter.support == Support::Auto && lengths == [None; 3];
-        (is_open && !BUNDLED.is_empty())
+        (Self::suits(segmenter) && !BUNDLED.is_empty())
             .then(Self::bundled)
             .transpose()
+    }
+
+    /// Whether the `segmenter` leaves it open how a scene is cut.
+    pub fn suits(segmenter: &Segmenter) -> bool {
+        let lengths = [segmenter.voxel, segmenter.tolerance, segmenter.clearance];
+        segmenter.support == Support::Auto && lengths == [None; 3]
     }
 }
 

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use gestalt3d::{Classifier, Contents, Error, Input, Model, Rooms, Segmenter, Shape};
+use gestalt3d::{Classifier, Contents, Error, Input, Model, SceneModels, Shape};
+pub use gestalt3d::{
+    DEFAULT_MODEL,
+    parse::{direction, unit},
+};
 
 use super::{Global, batch::shown, reading::Reading};
-
-pub const DEFAULT_MODEL: &str = "modelnet40";
 
 #[derive(clap::Args)]
 pub struct Choosing {
@@ -25,23 +27,9 @@ impl Choosing {
         Ok(Classifier::new(model)?.with_seed(global.seed))
     }
 
-    /// The models for rooms and for other scenes. A classifier that the user names serves for both.
-    pub fn for_scenes(&self, segmenter: &Segmenter) -> Result<(Option<Rooms>, Option<Classifier>)> {
-        let usual = || Classifier::bundled(DEFAULT_MODEL);
-        let (rooms, classifier) = match self.model.as_ref().map(Model::open).transpose()? {
-            None => {
-                let (rooms, classifier) = rayon::join(|| Rooms::by_default(segmenter), usual);
-                (rooms?, Some(classifier?))
-            }
-            Some(model) if model.architecture().names_rooms() => {
-                (Some(Rooms::new(model)?), usual().ok())
-            }
-            Some(model) => (None, Some(Classifier::new(model)?)),
-        };
-        Ok((
-            rooms,
-            classifier.map(|classifier| classifier.with_seed(segmenter.seed)),
-        ))
+    pub fn for_scenes(&self) -> Result<SceneModels> {
+        let model = self.model.as_ref().map(Model::open).transpose()?;
+        Ok(SceneModels::new(model)?)
     }
 
     pub fn up_of(&self, contents: &Contents) -> [f64; 3] {
@@ -90,42 +78,4 @@ pub fn with_place(error: anyhow::Error, file: &Path) -> anyhow::Error {
         true => error,
         false => error.context(shown(file)),
     }
-}
-
-pub fn direction(text: &str) -> Result<[f64; 3], &'static str> {
-    let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
-    let name = text.strip_prefix(['-', '+']).unwrap_or(text);
-    let axis = ["x", "y", "z"].map(|axis| {
-        if name.eq_ignore_ascii_case(axis) {
-            sign
-        } else {
-            0.0
-        }
-    });
-    let numbers: Option<Vec<f64>> = text
-        .split(',')
-        .map(|word| word.trim().parse().ok())
-        .collect();
-    let vector = numbers
-        .and_then(|numbers| numbers.try_into().ok())
-        .unwrap_or(axis);
-    match gestalt3d::geometry::leveling(vector) {
-        Ok(_) => Ok(vector),
-        Err(_) => Err("expected an axis such as z or -y, or a direction such as 0,-0.8,-0.6"),
-    }
-}
-
-pub fn unit(text: &str) -> Result<f64, &'static str> {
-    let metres = match text {
-        "m" => 1.0,
-        "cm" => 0.01,
-        "mm" => 0.001,
-        "ft" => 0.3048,
-        "in" => 0.0254,
-        number => number.parse().unwrap_or(0.0),
-    };
-    let is_sound = (1e-6..=1e3).contains(&metres);
-    is_sound
-        .then_some(metres)
-        .ok_or("expected m, cm, mm, ft, in, or the metres in one unit")
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use gestalt3d::formats::Kind;
 use gestalt3d::models::{Error, Unclear};
@@ -115,8 +115,8 @@ fn views(args: &Args, global: &Global, classifier: &Classifier, batch: &mut Batc
 
 fn scenes(args: &Args, global: &Global) -> Result<()> {
     let segmenter = args.cutting.segmenter(args.choosing.up, global.seed);
-    let (rooms, classifier) = args.choosing.for_scenes(&segmenter)?;
-    let rooms = rooms.map(|rooms| args.cutting.in_unit(rooms));
+    let mut models = args.choosing.for_scenes()?;
+    models.rooms = models.rooms.map(|rooms| args.cutting.in_unit(rooms));
     let mut batch = Batch::new(&args.files);
     for (output, kind) in [(&args.mask, Kind::Mask), (&args.picture, Kind::Picture)] {
         if let Some(output) = output {
@@ -130,16 +130,9 @@ fn scenes(args: &Args, global: &Global) -> Result<()> {
     }
     let work = |file: &Path| {
         let input = Input::read_scene(file, &args.reading.options());
-        let cut = input
-            .and_then(|input| input.segment_with(rooms.as_ref(), &segmenter))
+        let (cut, objects) = input
+            .and_then(|input| models.classify(input, &segmenter))
             .map_err(advised)?;
-        let objects = match (&cut.room, &classifier) {
-            (Some(room), _) => room.objects(),
-            (None, Some(classifier)) => cut.name(classifier)?,
-            (None, None) => {
-                bail!("this is no room, and this build has no bundled model for other scenes")
-            }
-        };
         if let Some(mask) = &args.mask {
             cut.write_mask(mask).map_err(advised)?;
         }
