@@ -74,7 +74,7 @@ pub use segment::plane::{Plane, find_plane};
 pub use segment::{Bearings, Scene, Segment, Segmenter, Support, is_evident_scene};
 pub use shape::Shape;
 pub use shape::boxes::UprightBox;
-pub use shape::cloud::Cloud;
+pub use shape::cloud::{Cloud, Color};
 pub use shape::mesh::Mesh;
 #[doc(hidden)]
 pub use shape::origin::Local;

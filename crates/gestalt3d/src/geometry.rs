@@ -7,8 +7,8 @@ pub use gestalt3d_geometry::{Error, InstructionSet, Result};
 
 // Shapes.
 pub use gestalt3d_geometry::{
-    Cloud, Coordinates, Datatype, Field, Layout, MAX_COORDINATE, MAX_POINTS, MAX_SAMPLES, Mesh,
-    Point, Shape, Sphere, UprightBox, sample_surface, to_unit_sphere,
+    Cloud, Color, Coordinates, Datatype, Field, Layout, MAX_COORDINATE, MAX_POINTS, MAX_SAMPLES,
+    Mesh, Point, Shape, Sphere, UprightBox, sample_surface, to_unit_sphere,
 };
 
 // Poses.

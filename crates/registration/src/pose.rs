@@ -51,7 +51,11 @@ pub fn moved(shape: &Shape, pose: &Pose) -> Result<Shape> {
     let cloud = match shape {
         Shape::Mesh(mesh) => {
             let vertices = place(mesh.origin(), mesh.vertices());
-            return Ok(Mesh::new(&vertices, mesh.triangles().to_vec())?.into());
+            let mut copy = Mesh::new(&vertices, mesh.triangles().to_vec())?;
+            if let Some(colors) = mesh.colors() {
+                copy = copy.with_colors(colors.to_vec())?;
+            }
+            return Ok(copy.into());
         }
         Shape::Cloud(cloud) => cloud,
     };
@@ -67,6 +71,9 @@ pub fn moved(shape: &Shape, pose: &Pose) -> Result<Shape> {
     }
     if let Some(intensity) = cloud.intensity() {
         copy = copy.with_intensity(intensity.to_vec())?;
+    }
+    if let Some(colors) = cloud.colors() {
+        copy = copy.with_colors(colors.to_vec())?;
     }
     if let Some(viewpoint) = cloud.viewpoint() {
         copy = copy.with_viewpoint((pose * Point3::from(viewpoint)).into());

@@ -2,6 +2,9 @@
 
 use crate::{Coordinates, Error, Point, Result, error::require, shape::origin};
 
+/// Red, green and blue.
+pub type Color = [u8; 3];
+
 /// Finite points, kept as `f32` offsets from an `f64` origin so that map coordinates lose nothing.
 ///
 /// The caller's frame is the one that the points were given in. The local frame has the same axes
@@ -12,6 +15,7 @@ pub struct Cloud {
     points: Vec<Point>,
     normals: Option<Vec<Point>>,
     intensity: Option<Vec<f32>>,
+    colors: Option<Vec<Color>>,
     viewpoint: Option<[f64; 3]>,
 }
 
@@ -54,6 +58,13 @@ impl Cloud {
         Ok(self)
     }
 
+    /// Attaches one colour a point. No kernel looks at it.
+    pub fn with_colors(mut self, colors: Vec<Color>) -> Result<Self> {
+        Error::check_length("colours", colors.len(), self.len())?;
+        self.colors = Some(colors);
+        Ok(self)
+    }
+
     /// Records where the sensor stood, in the caller's frame.
     #[must_use]
     pub fn with_viewpoint(mut self, viewpoint: [f64; 3]) -> Self {
@@ -75,6 +86,7 @@ impl Cloud {
             points: pick(&self.points, indices),
             normals: self.normals().map(|normals| pick(normals, indices)),
             intensity: self.intensity().map(|values| pick(values, indices)),
+            colors: self.colors().map(|colors| pick(colors, indices)),
             ..*self
         }
     }
@@ -114,6 +126,11 @@ impl Cloud {
     /// The attached intensities.
     pub fn intensity(&self) -> Option<&[f32]> {
         self.intensity.as_deref()
+    }
+
+    /// The attached colours.
+    pub fn colors(&self) -> Option<&[Color]> {
+        self.colors.as_deref()
     }
 
     /// Where the sensor stood, in the caller's frame.

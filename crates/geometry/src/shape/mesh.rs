@@ -1,6 +1,6 @@
 //! Triangle meshes.
 
-use crate::{Coordinates, Error, Point, Result, shape::origin};
+use crate::{Color, Coordinates, Error, Point, Result, shape::origin};
 
 /// Triangles over finite vertices, kept like a [`Cloud`](crate::Cloud)'s points about an origin.
 #[derive(Debug, Clone, PartialEq)]
@@ -8,6 +8,7 @@ pub struct Mesh {
     origin: [f64; 3],
     vertices: Vec<Point>,
     triangles: Vec<[u32; 3]>,
+    colors: Option<Vec<Color>>,
 }
 
 impl Mesh {
@@ -35,7 +36,20 @@ impl Mesh {
             origin,
             vertices,
             triangles,
+            colors: None,
         })
+    }
+
+    /// Attaches one colour a vertex, which samples of the surface blend.
+    pub fn with_colors(mut self, colors: Vec<Color>) -> Result<Self> {
+        Error::check_length("colours", colors.len(), self.vertices.len())?;
+        self.colors = Some(colors);
+        Ok(self)
+    }
+
+    /// The attached colours.
+    pub fn colors(&self) -> Option<&[Color]> {
+        self.colors.as_deref()
     }
 
     /// The vertices, as offsets from [`Mesh::origin`].

@@ -89,3 +89,19 @@ fn a_triangle_past_the_vertices_is_named() {
         }
     );
 }
+
+#[test]
+fn colours_follow_their_points() {
+    // Red grows with x and green with y, so a point's colour is known from its place.
+    let corners = [[0.0_f32, 0.0, 0.0], [250.0, 0.0, 0.0], [0.0, 250.0, 0.0]];
+    let mesh = Mesh::new(&corners, vec![[0, 1, 2]]).unwrap();
+    assert!(mesh.clone().with_colors(vec![[0; 3]]).is_err());
+    let mesh = mesh.with_colors(vec![[0, 0, 9], [250, 0, 9], [0, 250, 9]]);
+    let cloud = gestalt3d_geometry::sample_surface(&mesh.unwrap(), 100, 1).unwrap();
+    let cloud = cloud.select(&[70, 3, 41]);
+    assert_eq!(cloud.colors().map(<[_]>::len), Some(3));
+    for (&point, &color) in cloud.points().iter().zip(cloud.colors().unwrap()) {
+        let [x, y, _] = cloud.to_global(point);
+        assert_eq!(color, [x.round() as u8, y.round() as u8, 9]);
+    }
+}

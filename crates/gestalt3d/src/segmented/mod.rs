@@ -59,11 +59,14 @@ impl Segmented {
     /// An object's points turned so that z is up, as upright models expect.
     pub fn upright_points_of(&self, object: &Segment) -> Result<Cloud> {
         let own = self.points_of(object);
-        let turned = Cloud::from_points(transform(own.points(), leveling(self.scene.up)?))?;
-        Ok(match own.intensity() {
-            Some(intensity) => turned.with_intensity(intensity.to_vec())?,
-            None => turned,
-        })
+        let mut turned = Cloud::from_points(transform(own.points(), leveling(self.scene.up)?))?;
+        if let Some(intensity) = own.intensity() {
+            turned = turned.with_intensity(intensity.to_vec())?;
+        }
+        if let Some(colors) = own.colors() {
+            turned = turned.with_colors(colors.to_vec())?;
+        }
+        Ok(turned)
     }
 
     /// For each of the file's points or pixels, dropped ones included, its object's number from 1, or 0.
