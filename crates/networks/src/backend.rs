@@ -2,14 +2,14 @@
 
 use gestalt3d_models::{
     Batch,
-    backend::{Activation, Hop, Level, Ops, Pooled},
+    backend::{Activation, Hop, Level, Ops, Pooled, normalize_and_pool_in_steps},
 };
 use tch::{Kind, Tensor};
 
 use crate::{
     Device,
     dropout::Masks,
-    kernels::{Cut, activation, link, memory::Bf16, pooled, relay, sparse},
+    kernels::{Cut, activation, link, maxima, memory::Bf16, pooled, relay, sparse},
     weights::{self, Tensors, dimensions},
     winners,
 };
@@ -243,6 +243,21 @@ impl Ops for Backend<'_> {
         (flat(values), flat(indices))
     }
 
+    fn normalize_and_pool(&mut self, name: &str, x: &Tensor, outputs: usize) -> Tensor {
+        if !self.device.tuned || !maxima::fits(x, outputs) {
+            return normalize_and_pool_in_steps(self, name, x, outputs);
+        }
+        let (weight, norm) = (self.master(name, "weight"), self.norm(name));
+        let pooled = if self.training.is_some() {
+            let output = self.cross(in_format!(self.kind, maxima::cut)(x, weight, norm));
+            maxima::normalized(&output, self.norm(name))
+        } else {
+            let sums = in_format!(self.kind, maxima::scored)(x, weight, norm[0]);
+            self.normalize(name, sums)
+        };
+        pooled.to_kind(self.kind)
+    }
+
     fn mean(&mut self, x: &Tensor) -> Tensor {
         x.mean_dim(1, false, None)
     }
@@ -293,6 +308,10 @@ impl Ops for Backend<'_> {
     fn subtract_share(&mut self, name: &str, x: &Tensor, maximum: &Tensor) -> Tensor {
         // Adding spares the backward pass a negation of the whole gradient.
         x + (maximum * self.cast(name, "share").neg()).unsqueeze(1)
+    }
+
+    fn is_training(&self) -> bool {
+        self.training.is_some()
     }
 
     fn dropout(&mut self, name: &str, x: Tensor, rate: f64) -> Tensor {

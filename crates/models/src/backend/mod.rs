@@ -5,7 +5,7 @@
 mod ops;
 mod tracer;
 
-pub use ops::{Activation, Ops, Pooled};
+pub use ops::{Activation, Ops, Pooled, normalize_and_pool_in_steps};
 pub(crate) use tracer::Tracer;
 pub use tracer::{Parameter, Role};
 

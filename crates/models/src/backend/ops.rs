@@ -31,6 +31,18 @@ impl Activation {
     }
 }
 
+/// [`Ops::normalize_and_pool`] as separate operations.
+pub fn normalize_and_pool_in_steps<O: Ops>(
+    ops: &mut O,
+    name: &str,
+    x: &O::Tensor,
+    outputs: usize,
+) -> O::Tensor {
+    let sums = ops.linear(name, x, outputs, false);
+    let normalized = ops.normalize(name, sums);
+    ops.max(&normalized).0
+}
+
 /// The tensor operations that the architectures are written in.
 ///
 /// Tensors are row-major with channels last. A back end finds a layer's parameters by the layer's
@@ -126,6 +138,11 @@ pub trait Ops: Sized {
         maximum: &Self::Tensor,
     ) -> Self::Tensor;
 
+    /// Whether batch normalisation takes its statistics from the batch.
+    fn is_training(&self) -> bool {
+        false
+    }
+
     /// In training, zeroes a `rate` of the values and scales up the rest.
     fn dropout(&mut self, _name: &str, x: Self::Tensor, _rate: f64) -> Self::Tensor {
         x
@@ -149,6 +166,12 @@ pub trait Ops: Sized {
     ) -> Self::Tensor {
         let sums = self.convolve(name, x, filters, kernel, stride, bias);
         self.max_pool(&sums)
+    }
+
+    /// [`Self::linear`] without a bias, [`Self::normalize`], and then the values of [`Self::max`]. A back
+    /// end may do so without storing the sums.
+    fn normalize_and_pool(&mut self, name: &str, x: &Self::Tensor, outputs: usize) -> Self::Tensor {
+        normalize_and_pool_in_steps(self, name, x, outputs)
     }
 
     /// Runs a `network` whose result depends only on the `members` that it reports as winners.

@@ -1,6 +1,6 @@
 //! Stacks of layers that several networks share.
 
-use crate::backend::{Ops, Pooled};
+use crate::backend::{Activation, Ops, Pooled};
 
 /// A linear map, batch normalisation and a ReLU.
 pub(crate) fn dense<O: Ops>(ops: &mut O, name: &str, x: &O::Tensor, width: usize) -> O::Tensor {
@@ -35,47 +35,54 @@ pub(crate) fn pool_set<O: Ops>(
     widths: &[usize],
     batch_norm: bool,
 ) -> O::Tensor {
-    let layers =
-        |ops: &mut O, members: &O::Tensor| set_layers(ops, name, members, widths, batch_norm);
+    let last = widths.len() - 1;
+    let (top, width) = (format!("{name}{last}"), widths[last]);
+    let inner = |ops: &mut O, members: &O::Tensor| {
+        inner_layers(ops, name, members, &widths[..last], batch_norm)
+    };
     let pooled = if batch_norm {
         // Batch statistics make every member matter, not only the winners.
-        layers(ops, members).values
+        let (x, _) = inner(ops, members);
+        ops.normalize_and_pool(&top, x.as_ref().unwrap_or(members), width)
     } else {
-        let pooled = ops.pool_winners(members, layers);
+        let pooled = ops.pool_winners(members, |ops, members| {
+            let (x, mut winners) = inner(ops, members);
+            let sums = ops.linear(&top, x.as_ref().unwrap_or(members), width, false);
+            let (values, winner) = ops.max(&sums);
+            winners.push(winner);
+            Pooled { values, winners }
+        });
         ops.normalize(name, pooled)
     };
     ops.rectify(pooled, 0.0)
 }
 
-/// Each layer but the last ends by subtracting a learned share of its set's maximum. After the
-/// last, that would only rescale the pooled value.
-fn set_layers<O: Ops>(
+/// The output of the layers before the last, if there are any, and the winners of their maxima. Each
+/// ends by subtracting a learned share of its set's maximum. After the last, that would only rescale
+/// the pooled value.
+fn inner_layers<O: Ops>(
     ops: &mut O,
     name: &str,
     members: &O::Tensor,
     widths: &[usize],
     batch_norm: bool,
-) -> Pooled<O::Tensor> {
-    let last = widths.len() - 1;
-    let project = |ops: &mut O, layer: usize, x: &O::Tensor| {
-        let name = format!("{name}{layer}");
-        let x = ops.linear(&name, x, widths[layer], !batch_norm && layer < last);
-        if batch_norm {
-            ops.normalize(&name, x)
-        } else {
-            x
-        }
+) -> (Option<O::Tensor>, Vec<O::Tensor>) {
+    const NORMALIZED: Activation = Activation {
+        normalize: true,
+        slope: 0.0,
+        dropout: 0.0,
     };
-    let mut winners = Vec::new();
-    let mut x = project(ops, 0, members);
-    for layer in 0..last {
-        let active = ops.rectify(x, 0.0);
+    let (mut x, mut winners) = (None, Vec::new());
+    for (layer, &width) in widths.iter().enumerate() {
+        let name = format!("{name}{layer}");
+        let sums = ops.linear(&name, x.as_ref().unwrap_or(members), width, !batch_norm);
+        let active = match batch_norm {
+            true => ops.activate(&name, sums, NORMALIZED),
+            false => ops.rectify(sums, 0.0),
+        };
         let (maximum, winner) = ops.max(&active);
         winners.push(winner);
-        let relative = ops.subtract_share(&format!("{name}{layer}"), &active, &maximum);
-        x = project(ops, layer + 1, &relative);
+        x = Some(ops.subtract_share(&name, &active, &maximum));
     }
-    let (values, winner) = ops.max(&x);
-    winners.push(winner);
-    Pooled { values, winners }
+    (x, winners)
 }

@@ -5,6 +5,7 @@
 
 pub(crate) mod activation;
 pub(crate) mod link;
+pub(crate) mod maxima;
 pub(crate) mod memory;
 pub(crate) mod pooled;
 pub(crate) mod relay;

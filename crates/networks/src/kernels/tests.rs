@@ -2,7 +2,7 @@
 
 use gestalt3d_geometry::InstructionSet;
 use gestalt3d_models::{
-    Architecture, Batch, Design, GraphNet, SceneNet, Turn, View, VoxelNet,
+    Architecture, Batch, Design, GraphNet, SceneNet, SetNet, Turn, View, VoxelNet,
     backend::{Level, Ops, Role},
     random_stream,
 };
@@ -238,4 +238,25 @@ fn a_scene_graph_of_two_rooms_matches_autograd() {
     });
     // Seven links, and a fused activation after each of them and after both steps up.
     assert_matches_autograd(Design::Scene(net), &Batch::from_iter(rooms), 16, encode);
+}
+
+/// 600 pairs of 512 channels take two parts, and the cut between them falls within a set.
+#[test]
+fn a_set_network_with_batch_norm_matches_autograd_whatever_the_signs_of_its_scales() {
+    let mut net = SetNet::paper();
+    (net.pairs, net.pair_widths) = (150, vec![16, 512]);
+    (net.patches, net.patch_size) = (5, 12);
+    (net.point_widths, net.patch_widths) = (vec![16, 32], vec![48]);
+    let mut random = random_stream(0, "members", 0);
+    let mut batch = Batch::default();
+    for (name, length) in [("pairs", 4 * 150 * 5), ("patches", 4 * 5 * 12 * 3)] {
+        batch.put(name, (0..length).map(|_| random.random()).collect());
+    }
+    batch.size = 4;
+    assert_matches_autograd(Design::Sets(net), &batch, 5, |network, ops, batch| {
+        for name in ["pairs1.scale", "patches0.scale"] {
+            let _ = ops.weights[name].detach().narrow(0, 3, 9).neg_();
+        }
+        network.encode(ops, batch)
+    });
 }

@@ -74,9 +74,28 @@ impl VoxelNet {
         )
     }
 
-    pub(super) fn pooled<O: Ops>(&self, ops: &mut O, batch: &Batch) -> O::Tensor {
+    /// The grid, less any far faces that reach only the odd layer which the max-pool drops. In
+    /// training they still count, towards the batch's statistics.
+    fn used_cells<O: Ops>(&self, ops: &mut O, batch: &Batch) -> O::Tensor {
         let [xs, ys, zs] = self.sides();
-        let grid = ops.fractions(&batch.cells, &[batch.size, xs, ys, zs, 1]);
+        let used = self
+            .sides()
+            .map(|side| side - 2 * (self.convolved(side) % 2));
+        let is_whole = batch.cells.len() == batch.size * xs * ys * zs;
+        if ops.is_training() || used == self.sides() || !is_whole {
+            return ops.fractions(&batch.cells, &[batch.size, xs, ys, zs, 1]);
+        }
+        let planes = batch
+            .cells
+            .chunks(xs * ys * zs)
+            .flat_map(|grid| grid.chunks(ys * zs).take(used[0]));
+        let rows = planes.flat_map(|plane| plane.chunks(zs).take(used[1]));
+        let cells = Vec::from_iter(rows.flat_map(|row| &row[..used[2]]).copied());
+        ops.fractions(&cells, &[&[batch.size][..], &used, &[1]].concat())
+    }
+
+    pub(super) fn pooled<O: Ops>(&self, ops: &mut O, batch: &Batch) -> O::Tensor {
+        let grid = self.used_cells(ops, batch);
         let x = if self.normalizes_first() {
             let normalized = self.convolve(ops, &grid);
             ops.max_pool(&normalized)
