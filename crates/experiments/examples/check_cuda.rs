@@ -35,9 +35,9 @@ fn main() -> Result<()> {
         work.settings.training.precision = Precision::F32;
         let mut works = vec![(method.name.to_owned(), work)];
         if matches!(&works[0].1.settings.design, Design::Voxel(net) if net.batch_norm) {
-            let changes = ["pool_first=true", "precision=f32"].map(String::from);
+            let changes = ["pool_first=false", "precision=f32"].map(String::from);
             let work = Workload::new(method.name, &changes, 2, folder.path())?;
-            works.push((format!("{}, pool_first", method.name), work));
+            works.push((format!("{}, in the authors' order", method.name), work));
         }
         for (name, work) in works {
             if !check(&name, &work, device)? {

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use gestalt3d_datasets::Dataset::{
-    Kitti, ModelNet10, ModelNet10Views, ModelNet40, ModelNet40Aligned, NyuV2, NyuV2Frames, Sydney,
+    Kitti, ModelNet10, ModelNet10Views, ModelNet40, ModelNet40Aligned, NyuV2, NyuV2Frames,
+    NyuV2Regions, Sydney,
 };
 
 use super::{
@@ -39,6 +40,21 @@ const PARTIAL: &[Change] = &[
 /// At the profile's length patch-graph already fits its training set, so a longer run has harder samples.
 const HARDER: &[Change] = &[Occluded(0.4), Stretch(0.4)];
 
+/// L-ESF + L-SHOT as the `paper` profile has it.
+const AUTHORS: &[Change] = &[
+    Points(5000),
+    Pairs(3200),
+    PairWidths(&[64, 64, 128, 1024]),
+    TrainingPatches(50),
+    PatchSize(64),
+    PatchCloud(5000),
+    PointWidths(&[32, 32, 64, 128]),
+    PatchWidths(&[128, 128, 256, 512]),
+    BatchNorm(true),
+    Dropout(0.5),
+    LearningRate(1e-3),
+];
+
 const M10_VOXEL: Run = cell(ModelNet10, ORION);
 const M10_GRAPH: Run = cell(ModelNet10, PATCH_GRAPH);
 const M40_GRAPH: Run = cell(ModelNet40, PATCH_GRAPH);
@@ -53,13 +69,18 @@ runs! {
     NYU_VOXNET = cell(NyuV2, VOXNET);
     NYU_ORION = cell(NyuV2, ORION);
     NYU_ORION_DEEP = cell(NyuV2, ORION_DEEP);
-    M10_VOXNET = cell(ModelNet10, VOXNET);
-    M10_ORION = M10_VOXEL.curves(Curves::Rotation).weights(Weights::Committed);
+    REGIONS_VOXNET = cell(NyuV2Regions, VOXNET);
+    REGIONS_ORION = cell(NyuV2Regions, ORION);
+    REGIONS_ORION_DEEP = cell(NyuV2Regions, ORION_DEEP);
+    REGIONS_LEARNED = cell(NyuV2Regions, LEARNED);
+    REGIONS_PATCH_GRAPH = cell(NyuV2Regions, PATCH_GRAPH);
+    M10_VOXNET = cell(ModelNet10, VOXNET).seeds(3);
+    M10_ORION = M10_VOXEL.seeds(3).curves(Curves::Rotation).weights(Weights::Committed);
     M10_ORION_DEEP = cell(ModelNet10, ORION_DEEP);
-    M40_VOXNET = cell(ModelNet40, VOXNET);
+    M40_VOXNET = cell(ModelNet40, VOXNET).seeds(3);
     M40_ORION_NO_BN = cell(ModelNet40, ORION_NO_BN);
-    M40_ORION = cell(ModelNet40, ORION);
-    M40_ORION_DEEP = cell(ModelNet40, ORION_DEEP).starved();
+    M40_ORION = cell(ModelNet40, ORION).seeds(3);
+    M40_ORION_DEEP = cell(ModelNet40, ORION_DEEP);
     ALIGNED_ORION_NO_BN = cell(ModelNet40Aligned, ORION_NO_BN);
     ALIGNED_ORION = cell(ModelNet40Aligned, ORION);
     ALIGNED_ORION_DEEP = cell(ModelNet40Aligned, ORION_DEEP);
@@ -68,19 +89,23 @@ runs! {
     VIEWS_LEARNED = cell(ModelNet10Views, LEARNED);
 
     // ORION's analysis.
+    M10_CONTROL = M10_VOXEL.variant("control", &[Gamma(0.0)]).seeds(3);
+    M40_CONTROL = cell(ModelNet40, ORION).variant("control", &[Gamma(0.0)]).seeds(3);
+    SYDNEY_CONTROL = cell(Sydney, ORION).variant("control", &[Gamma(0.0)]);
     VOXNET_STUDY = cell(ModelNet10, VOXNET).study("study", &[]);
     GAMMA_0 = M10_VOXEL.study("gamma0", &[Gamma(0.0)]);
     GAMMA_25 = M10_VOXEL.study("gamma25", &[Gamma(0.25)]);
     GAMMA_50 = M10_VOXEL.study("gamma50", &[Gamma(0.5)]);
     GAMMA_75 = M10_VOXEL.study("gamma75", &[Gamma(0.75)]);
-    CONTINUOUS = M10_VOXEL.study("continuous", &[Continuous(true)]);
-    FROM_VOXNET = M10_VOXEL.study("from-voxnet", &[BatchNorm(false), LearningRate(5e-4)]).after(VOXNET_STUDY);
+    CONTINUOUS = M10_VOXEL.study("continuous", &[Continuous(true), Gamma(0.5)]);
+    FROM_VOXNET = M10_VOXEL.study("from-voxnet", &[BatchNorm(false), LearningRate(5e-4), Gamma(0.5)]).after(VOXNET_STUDY);
 
     // The descriptors.
     M10_SHOT = cell(ModelNet10, SHOT).curves(Curves::All);
     M10_ESF = cell(ModelNet10, ESF).curves(Curves::All);
     M10_SHOT_ESF = cell(ModelNet10, SHOT_ESF).curves(Curves::All);
     M10_LEARNED = cell(ModelNet10, LEARNED).curves(Curves::All).weights(Weights::Committed);
+    M10_AUTHORS = cell(ModelNet10, LEARNED).sharing(AUTHORS).variant("authors", &[Samples(320_000)]).curves(Curves::All);
     M40_SHOT = cell(ModelNet40, SHOT);
     M40_ESF = cell(ModelNet40, ESF);
     M40_SHOT_ESF = cell(ModelNet40, SHOT_ESF);

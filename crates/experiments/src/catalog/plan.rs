@@ -24,7 +24,7 @@ pub struct Choices {
     /// Keep this run apart from the cell's main one
     #[arg(long, value_name = "NAME", value_parser = parse_variant)]
     pub variant: Option<String>,
-    /// Train this many seeds, counting up from `seed` [default: 3 on a dataset with folds, else 1]
+    /// Train this many seeds, counting up from `seed` [default: the run's own number, 1 or 3]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100))]
     pub seeds: Option<u64>,
 }
@@ -82,15 +82,18 @@ impl Plan {
             };
             Self::new(start.moved_to(here), choices).map(Box::new)
         });
-        let several_seeds =
-            cell.dataset.folds().is_some() && profile != Profile::Quick && !is_study;
+        let seeds = match cell.dataset.folds() {
+            _ if profile == Profile::Quick || is_study => 1,
+            Some(_) => run.seeds.max(3),
+            None => run.seeds,
+        };
         Ok(Self {
             run,
             variant: (!names.is_empty()).then(|| names.join(".")),
             profile,
             settings: base.with(&changes).context(cell)?,
             changes,
-            seeds: choices.seeds.unwrap_or(if several_seeds { 3 } else { 1 }),
+            seeds: choices.seeds.unwrap_or(seeds),
             start: start.transpose()?,
         })
     }
@@ -132,6 +135,21 @@ fn parse_variant(name: &str) -> Result<String, String> {
 mod tests {
     use super::*;
     use crate::catalog::named;
+
+    #[test]
+    fn the_authors_network_differs_from_the_paper_profile_only_in_its_length() {
+        let choices = Choices {
+            profile: Profile::Cpu,
+            changes: Vec::new(),
+            variant: None,
+            seeds: None,
+        };
+        let run = named::M10_AUTHORS;
+        let ours = Plan::new(*run, &choices).unwrap().settings;
+        let mut theirs = run.cell.settings(Profile::Paper).unwrap();
+        theirs.training.samples = ours.training.samples;
+        assert_eq!(ours, theirs);
+    }
 
     #[test]
     fn every_named_run_has_valid_settings_in_every_profile() {

@@ -17,6 +17,8 @@ pub struct Run {
     pub changes: [&'static [Change]; 2],
     /// How long it trains, and what it is scored on.
     pub length: Length,
+    /// How many seeds it trains, unless the profile is `quick`. A dataset with folds takes 3 or more.
+    pub seeds: u64,
     /// Whether its study's name also serves for other cells.
     pub portable: bool,
     /// The run whose final weights it starts from.
@@ -34,8 +36,6 @@ pub struct Run {
 pub enum Length {
     /// The profile's samples, and the test set.
     Full,
-    /// The same, but only the `paper` profile has samples enough for the run to stand for its method.
-    Starved,
     /// A study's few samples, and validation objects.
     Study,
 }
@@ -86,6 +86,7 @@ pub const fn cell(dataset: Dataset, method: Method) -> Run {
         study: None,
         changes: [&[], &[]],
         length: Length::Full,
+        seeds: 1,
         portable: false,
         start: None,
         bundle: None,
@@ -119,9 +120,9 @@ impl Run {
         self
     }
 
-    /// Marked as [`Length::Starved`].
-    pub const fn starved(mut self) -> Self {
-        self.length = Length::Starved;
+    /// As a mean over this many seeds.
+    pub const fn seeds(mut self, seeds: u64) -> Self {
+        self.seeds = seeds;
         self
     }
 

@@ -194,17 +194,22 @@ impl Settings {
         Ok(key.sum())
     }
 
-    fn changed(&self, change: &str) -> Result<Self> {
-        let Some((key, text)) = change.split_once('=') else {
-            bail!("expected KEY=VALUE")
-        };
+    /// Its tree with every key, though a file leaves out some that are false or 0.
+    pub fn keys(&self) -> Result<Value> {
         let mut tree = serde_json::to_value(self)?;
-        // Files leave out some keys where they are false or 0.
         (tree["design"], tree["training"]) = (self.design.keys(), self.training.keys());
         if let Some(wear) = &self.sampling.wear {
             tree["sampling"]["wear"]["one_sided"] = wear.one_sided.into();
             tree["sampling"]["wear"]["dim"] = wear.dim.into();
         }
+        Ok(tree)
+    }
+
+    fn changed(&self, change: &str) -> Result<Self> {
+        let Some((key, text)) = change.split_once('=') else {
+            bail!("expected KEY=VALUE")
+        };
+        let mut tree = self.keys()?;
         let mut slots = leaves(&mut tree);
         let Some(slot) = slots.remove(key) else {
             let keys: Vec<_> = slots.into_keys().collect();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{history::History, machine::Hardware, marks::Marks, project::write_file};
-use crate::catalog::{named, plan::Plan, profile::Profile, run::Length, settings::HeldOut};
+use crate::catalog::{plan::Plan, profile::Profile, settings::HeldOut};
 
 /// The version of the format that this release writes.
 pub const FORMAT: u64 = 1;
@@ -255,8 +255,7 @@ impl Record {
 
     /// Whether it stopped training too early to stand for its method.
     pub fn is_short(&self) -> bool {
-        let is_starved = named::find(&self.name()).is_some_and(|run| run.length == Length::Starved);
-        self.profile.pick(true, is_starved, false)
+        self.profile == Profile::Quick
     }
 
     /// Reads a result file. One that is damaged or newer is an error that names it.

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Result, bail};
 use gestalt3d_models::{Arrays, Format};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, to_value};
+use serde_json::{Value, json};
 
 use crate::{
     catalog::settings::{Settings, leaves},
@@ -58,24 +58,49 @@ impl Checkpoint {
             return Ok(None);
         }
         let (header, state): (Header, _) = FORMAT.read(&self.path)?;
-        let (mut stored, mut wanted) = (to_value(header.made_with)?, to_value(&self.made_with)?);
-        let (theirs, ours) = (leaves(&mut stored), leaves(&mut wanted));
-        let keys = BTreeSet::from_iter(theirs.keys().chain(ours.keys()));
-        let show = |value: Option<&&mut Value>| value.map_or("unset".into(), ToString::to_string);
-        let differences: Vec<_> = (keys.into_iter())
-            .map(|key| (key, show(theirs.get(key)), show(ours.get(key))))
-            .filter(|(_, was, now)| was != now)
-            .map(|(key, was, now)| format!("{key} was {was}, now {now}"))
-            .collect();
-        if !differences.is_empty() {
-            bail!(
-                "{} was made with other settings: {}. It is left as it is: name this run with \
-                 --variant NAME, or remove that folder to start again",
-                self.path.display(),
-                differences.join("; ")
-            );
-        }
+        self.check(header.made_with)?;
         Ok(Some((header.history, state)))
+    }
+
+    fn check(&self, mut stored: MadeWith) -> Result<()> {
+        // A method that has gained the settings of damage had none before.
+        if self.made_with.settings.sampling.wear.is_some() {
+            stored.settings.sampling.wear.get_or_insert_default();
+        }
+        let keys = |made: &MadeWith| {
+            anyhow::Ok(json!({"settings": made.settings.keys()?, "data": made.data}))
+        };
+        let (mut stored, mut wanted) = (keys(&stored)?, keys(&self.made_with)?);
+        let (theirs, ours) = (leaves(&mut stored), leaves(&mut wanted));
+        let mut keys = BTreeSet::from_iter(theirs.keys().chain(ours.keys()));
+        keys.retain(|&key| theirs.get(key) != ours.get(key));
+        if keys.is_empty() {
+            return Ok(());
+        }
+        let show = |value: Option<&&mut Value>| value.map_or("unset".into(), ToString::to_string);
+        let differences = keys.iter().map(|&key| {
+            format!(
+                "{key} was {}, now {}",
+                show(theirs.get(key)),
+                show(ours.get(key))
+            )
+        });
+        let restored = keys.iter().map(|&key| {
+            let was = theirs
+                .get(key)
+                .filter(|_| key != "data" && ours.contains_key(key));
+            was.map(|was| format!(" --set '{key}={was}'"))
+        });
+        let way_back = restored.collect::<Option<String>>();
+        bail!(
+            "{} was made with other settings: {}. It is left as it is: name this run with \
+             --variant NAME, or remove that folder to start again{}",
+            self.path.display(),
+            Vec::from_iter(differences).join("; "),
+            way_back.map_or(String::new(), |sets| format!(
+                ". To carry on with it, add{sets}"
+            ))
+        );
     }
 
     /// Replaces the saved state atomically.

@@ -13,7 +13,7 @@ use super::{
     data::objects::{Labelled, Objects},
     wear,
 };
-use crate::catalog::settings::Settings;
+use crate::catalog::settings::{Settings, Wear};
 
 /// Makes the batch of any step from the seed and the step's number alone.
 pub struct Feed<'a> {
@@ -70,7 +70,8 @@ impl<'a> Feed<'a> {
 
     fn input(&self, object: &Labelled, view: &View) -> Result<Batch> {
         let design = &self.settings.design;
-        let Some(chances) = &self.settings.sampling.wear else {
+        let wear = self.settings.sampling.wear.as_ref();
+        let Some(chances) = wear.filter(|&chances| *chances != Wear::default()) else {
             return Ok(design.input(&object.prepared, view)?);
         };
         let worn = wear::apply(

@@ -101,3 +101,37 @@ fn patch_graph_at_any_pose_from_damaged_samples() {
         result.secondary
     );
 }
+
+/// Three small steps at the papers' own sizes.
+#[test]
+fn every_method_takes_steps_of_its_paper_profile() {
+    let sandbox = Sandbox::new();
+    for (number, class) in ["low", "low", "high", "high"].into_iter().enumerate() {
+        let corners = format!("0 0 0\n3 0 0\n0 2 0\n0 0 {}", 1 + number);
+        let mesh = format!("OFF\n4 4 0\n{corners}\n3 0 1 2\n3 0 1 3\n3 0 2 3\n3 1 2 3\n");
+        let side = ["train", "test"][number % 2];
+        sandbox.write(
+            &format!("datasets/modelnet10/{class}/{side}/{number}.off"),
+            mesh,
+        );
+    }
+    for method in experiments::catalog::methods::all().filter(|m| m.classifier.is_some()) {
+        sandbox.run(&format!(
+            "run modelnet10/{method} --profile paper --set samples=6 --set batch=2"
+        ));
+        let result = sandbox.result(&format!("runs/modelnet10/{method}.paper"));
+        assert_eq!(
+            (result.samples, result.loss_curve.len()),
+            (6, 3),
+            "{method}"
+        );
+        assert!(
+            result
+                .loss_curve
+                .iter()
+                .all(|&loss| loss > 0.0 && loss < 1e3),
+            "{method}: {:?}",
+            result.loss_curve
+        );
+    }
+}

@@ -228,7 +228,7 @@ fn the_bare_command_gives_four_tables_a_screen_each_and_the_pages_open_with_what
             .zip(["(orion-1)", "(orion-2)", "(learned-1)", "(beyond)"])
     {
         assert!(
-            table.contains(name) && table.lines().count() <= 36,
+            table.contains(name) && table.lines().count() <= 40,
             "{table}"
         );
     }

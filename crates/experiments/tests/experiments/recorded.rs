@@ -116,7 +116,7 @@ fn the_committed_weights_score_what_is_recorded() {
         let printed = String::from_utf8(output.stdout).unwrap();
         let scores: Value = serde_json::from_str(printed.lines().last().unwrap()).unwrap();
         let expected = if method == "orion" {
-            record.value
+            record.trials[0].value
         } else {
             record.passes[0]
         };

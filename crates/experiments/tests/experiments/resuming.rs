@@ -55,7 +55,12 @@ fn a_checkpoint_of_other_settings_or_a_damaged_one_is_refused_and_kept() {
     let sandbox = Sandbox::new();
     sandbox.run(TINY);
     let mut saved = sandbox.read(CHECKPOINT);
-    let words = ["checkpoint.safetensors", "seed was 0, now 4", "--variant"];
+    let words = [
+        "checkpoint.safetensors",
+        "seed was 0, now 4",
+        "--variant",
+        "add --set 'seed=0'",
+    ];
     sandbox.fails(&format!("{TINY} --set seed=4"), 1, &words);
     sandbox.run(&format!("{TINY} --set seed=4 --variant other"));
     sandbox.run(&format!("{TINY} --set muon=true --variant muon"));

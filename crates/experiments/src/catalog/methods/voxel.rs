@@ -1,13 +1,13 @@
 //! VoxNet and ORION: convolutions over an occupancy grid.
 
-use gestalt3d_datasets::{Sensor, Surroundings};
+use gestalt3d_datasets::{Dataset, Sensor, Surroundings};
 use gestalt3d_models::{Design, VoxelNet};
 use gestalt3d_networks::Training;
 
 use super::method::{Method, Subject, muon};
 use crate::catalog::{
     profile::Profile,
-    settings::{Sampling, Scoring, Settings},
+    settings::{Sampling, Scoring, Settings, Wear},
 };
 
 /// The family's methods.
@@ -30,7 +30,7 @@ pub const VOXNET: Method = two_convolutions!(
     "voxnet",
     "Two convolutions, without orientation outputs or batch normalisation",
     Parts {
-        gamma: None,
+        orientations: false,
         batch_norm: false
     }
 );
@@ -38,17 +38,14 @@ pub const VOXNET: Method = two_convolutions!(
 pub const ORION: Method = two_convolutions!(
     "orion",
     "Two convolutions, with orientation outputs and batch normalisation",
-    Parts {
-        gamma: GAMMA,
-        batch_norm: true
-    }
+    WHOLE
 );
 /// The network of its table 2's first row.
 pub const ORION_NO_BN: Method = two_convolutions!(
     "orion-no-bn",
     "ORION without batch normalisation",
     Parts {
-        gamma: GAMMA,
+        orientations: true,
         batch_norm: false
     }
 );
@@ -61,49 +58,95 @@ pub const ORION_DEEP: Method = Method {
     rooms: None,
 };
 
-const GAMMA: Option<f64> = Some(0.5);
+/// The weight of the orientation loss in the paper, and the one that a CPU's budget suits.
+const GAMMA: f64 = 0.5;
+const CPU_GAMMA: f64 = 0.25;
 /// The side of a cell in metres, and the dropout, for a lidar's few points.
 const LIDAR_CELL: Option<f64> = Some(0.2);
 const LIDAR_DROPOUT: [f64; 3] = [0.0, 0.1, 0.3];
 
 /// What ORION adds to VoxNet.
+#[derive(Clone, Copy)]
 struct Parts {
-    /// The weight of the orientation loss.
-    gamma: Option<f64>,
+    orientations: bool,
     batch_norm: bool,
 }
 
-/// On scans, a CPU's budget would leave AdamW short of samples, so Muon takes its place.
+const WHOLE: Parts = Parts {
+    orientations: true,
+    batch_norm: true,
+};
+
 fn shallow(profile: Profile, subject: Subject, parts: Parts) -> Settings {
     let mut net = VoxelNet::orion();
-    net.batch_norm = parts.batch_norm;
-    if subject.sensor == Sensor::Lidar {
-        net.dropout = LIDAR_DROPOUT.into();
+    if profile == Profile::Paper {
+        if subject.sensor == Sensor::Lidar {
+            net.dropout = LIDAR_DROPOUT.into();
+        }
+        return as_published(subject, parts, net, 2e-3);
     }
-    let mut training = Training::new(profile.pick(32_000, 640_000, 3_000_000), 2e-3);
-    training.gamma = parts.gamma;
-    if subject.is_scanned() && profile != Profile::Paper {
-        (training.muon, training.learning_rate) = (true, 4e-3);
-    }
-    classifier(profile, subject, net, training)
+    net.dropout = vec![0.0, 0.0, 0.3];
+    let samples = match subject.dataset {
+        Dataset::ModelNet10 => 160_000,
+        _ if subject.is_scanned() => 96_000,
+        _ => 256_000,
+    };
+    for_a_cpu(subject, parts, net, muon(profile.pick(32_000, samples, 0)))
 }
 
-/// At the usual rate its wide dense layer stops learning.
 fn deep(profile: Profile, subject: Subject) -> Settings {
     let mut net = VoxelNet::orion_deep();
-    net.batch_norm = true;
-    let mut training = Training::new(profile.pick(2_000, 12_800, 3_000_000), 5e-4);
-    (training.gamma, training.muon) = (GAMMA, profile != Profile::Paper);
-    classifier(profile, subject, net, training)
+    if profile == Profile::Paper {
+        // In the authors' order of layers, a higher rate kills the dense layer's units.
+        return as_published(subject, WHOLE, net, 5e-4);
+    }
+    net.dropout = vec![0.0, 0.0, 0.0, 0.2, 0.3];
+    let samples = match (subject.dataset, subject.sensor) {
+        (Dataset::ModelNet10, _) => 48_000,
+        (_, Sensor::Cad) => 96_000,
+        (_, Sensor::DepthCamera) => 19_200,
+        (_, Sensor::Lidar) => 4_800,
+    };
+    let mut training = muon(profile.pick(2_000, samples, 0));
+    (training.batch, training.learning_rate) = (32, 3e-3);
+    for_a_cpu(subject, WHOLE, net, training)
+}
+
+/// The authors' order of layers, dropout, shifts and γ.
+fn as_published(subject: Subject, parts: Parts, net: VoxelNet, rate: f64) -> Settings {
+    let mut training = Training::new(3_000_000, rate);
+    training.gamma = parts.orientations.then_some(GAMMA);
+    let sampling = Sampling {
+        shift: Some(2),
+        ..Sampling::mirrored(0.1)
+    };
+    classifier(subject, parts, net, training, sampling)
+}
+
+/// A short run cannot learn to ignore shifts. Muon's steps do not need a slower dense layer.
+fn for_a_cpu(subject: Subject, parts: Parts, net: VoxelNet, mut training: Training) -> Settings {
+    let mut net = if parts.batch_norm { net.revised() } else { net };
+    net.dense_rate = 1.0;
+    training.gamma = parts.orientations.then_some(CPU_GAMMA);
+    if subject.sensor == Sensor::Lidar {
+        training.batch = 32;
+    }
+    let sampling = Sampling {
+        shift: Some(0),
+        wear: subject.is_scanned().then(Wear::default),
+        ..Sampling::mirrored(0.2)
+    };
+    classifier(subject, parts, net, training, sampling)
 }
 
 fn classifier(
-    profile: Profile,
     subject: Subject,
+    parts: Parts,
     mut net: VoxelNet,
     training: Training,
+    sampling: Sampling,
 ) -> Settings {
-    net.rotations = subject.objects.rotations;
+    (net.batch_norm, net.rotations) = (parts.batch_norm, subject.objects.rotations);
     net.cell = match subject.sensor {
         Sensor::Lidar => LIDAR_CELL,
         Sensor::Cad | Sensor::DepthCamera => None,
@@ -113,22 +156,19 @@ fn classifier(
         Surroundings::Always | Surroundings::OnRequest(_) => Some(32.0),
         Surroundings::None => None,
     };
-    let stays = subject.is_scanned() && profile != Profile::Paper;
     Settings {
         design: Design::Voxel(net),
         training,
-        sampling: Sampling {
-            shift: Some(if stays { 0 } else { 2 }),
-            ..Sampling::mirrored(0.1)
-        },
+        sampling,
         scoring: Scoring::ONCE,
     }
 }
 
-fn detector(profile: Profile, Parts { gamma, batch_norm }: Parts) -> Settings {
+fn detector(profile: Profile, parts: Parts) -> Settings {
+    let gamma = parts.orientations.then_some(GAMMA);
     let mut net = VoxelNet::orion();
     (net.window, net.cell, net.rotations) = (Some([27, 11]), LIDAR_CELL, 18);
-    (net.batch_norm, net.dropout) = (batch_norm, LIDAR_DROPOUT.into());
+    (net.batch_norm, net.dropout) = (parts.batch_norm, LIDAR_DROPOUT.into());
     let mut training = muon(profile.pick(64_000, 640_000, 4_000_000));
     (training.batch, training.learning_rate) = (128, 4e-3);
     (training.label_smoothing, training.gamma) = (0.02, gamma);

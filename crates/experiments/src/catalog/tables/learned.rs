@@ -49,7 +49,8 @@ pub const LEARNED_1: Table = Table {
     title: "L-ESF + L-SHOT, table I",
     standing: Standing::Published,
     about: "`shot`, `esf` and `shot-esf` put the classical descriptors under the same classifier as `learned`, which \
-        is L-ESF + L-SHOT. Each figure is the mean over several random draws of the test objects' descriptors.",
+        is L-ESF + L-SHOT cut down for a CPU. `learned.authors` is the network at its published size. \
+        Each figure is the mean over several random draws of the test objects' descriptors.",
     parts: &[
         Part {
             heading: "ModelNet10",
@@ -62,6 +63,7 @@ pub const LEARNED_1: Table = Table {
                 run(M10_ESF).paper(81.1),
                 run(M10_SHOT_ESF).paper(85.2),
                 run(M10_LEARNED).paper(86.3),
+                run(M10_AUTHORS).paper(86.3),
             ],
         },
         Part {
@@ -89,6 +91,10 @@ pub const LEARNED_1: Table = Table {
         (
             "Learned beats classical on ModelNet40",
             Beats(M40_LEARNED, M40_SHOT_ESF),
+        ),
+        (
+            "At its published size, learned beats classical on ModelNet10",
+            Beats(M10_AUTHORS, M10_SHOT_ESF),
         ),
     ],
 };
@@ -122,6 +128,7 @@ const DESCRIPTORS: &[&Run] = &[
     M10_ESF,
     M10_SHOT_ESF,
     M10_LEARNED,
+    M10_AUTHORS,
     M10_PATCH_GRAPH,
     M10_WORN,
 ];
@@ -132,7 +139,8 @@ pub const ROBUSTNESS: Table = Table {
     standing: Standing::PaperStudy,
     about: "Accuracy on ModelNet10's test objects after damage, from one draw a level. The papers' networks were \
         trained on clean objects, `patch-graph` on thinned ones too, and `patch-graph.worn` on all of this damage but \
-        scan lines. The paper draws its curves without numbers, and has only the first three.",
+        scan lines. The paper draws its curves without numbers, and has only the first three. The verdicts judge \
+        `learned.authors`, the network at its published size.",
     parts: &[],
     exhibits: &[
         Exhibit::Curves(DENSITY, DESCRIPTORS),
@@ -147,6 +155,7 @@ pub const ROBUSTNESS: Table = Table {
                 M10_ESF,
                 M10_SHOT_ESF,
                 M10_LEARNED,
+                M10_AUTHORS,
                 M10_PATCH_GRAPH,
                 M10_WORN,
                 M10_ORION,
@@ -156,19 +165,19 @@ pub const ROBUSTNESS: Table = Table {
     claims: &[
         (
             "Learned keeps the classical robustness to density",
-            KeepsUp(DENSITY, M10_LEARNED, CLASSICAL),
+            KeepsUp(DENSITY, M10_AUTHORS, CLASSICAL),
         ),
         (
             "Learned keeps the classical robustness to occlusion",
-            KeepsUp(OCCLUSION, M10_LEARNED, CLASSICAL),
+            KeepsUp(OCCLUSION, M10_AUTHORS, CLASSICAL),
         ),
         (
             "Learned is less robust to noise",
-            FallsBehind(NOISE, M10_LEARNED, CLASSICAL),
+            FallsBehind(NOISE, M10_AUTHORS, CLASSICAL),
         ),
         (
             "Learned is invariant to rotation",
-            Flat(ROTATION, M10_LEARNED),
+            Flat(ROTATION, M10_AUTHORS),
         ),
     ],
 };

@@ -7,7 +7,6 @@ use super::table::{
 };
 use crate::catalog::named::*;
 
-const GPU: &str = "waits for a GPU";
 const NO_NYUV2: &str = "we lack SUN RGB-D's files";
 const NO_ALIGNED_SET: &str = "we lack the authors' aligned set";
 
@@ -24,7 +23,8 @@ pub const ORION_1: Table = Table {
     standing: Standing::Published,
     about: "Sydney's figure is the F1 score weighted by class support, averaged over 4 folds and 3 seeds. Its \
         headings are ours, and model-labelled. Its settings were settled within fold 0's training data, so fold 0 \
-        is also given alone.",
+        is also given alone. `nyuv2-regions` cuts objects from NYUv2's frames by their labels, where the paper \
+        cut them by boxes, so the two sets of figures cannot be compared.",
     parts: &[
         Part {
             heading: "Sydney, weighted F1",
@@ -34,7 +34,7 @@ pub const ORION_1: Table = Table {
                 cited("GFH + SVM", 71.0),
                 run(SYDNEY_VOXNET).paper(72.0),
                 run(SYDNEY_ORION).paper(77.8),
-                run(SYDNEY_ORION_DEEP).paper(77.5).unless(GPU),
+                run(SYDNEY_ORION_DEEP).paper(77.5),
             ],
         },
         Part {
@@ -50,6 +50,17 @@ pub const ORION_1: Table = Table {
             ],
         },
         Part {
+            heading: "nyuv2-regions, a different cut",
+            also: &["class_mean"],
+            rows: &[
+                run(REGIONS_VOXNET),
+                run(REGIONS_ORION),
+                run(REGIONS_ORION_DEEP),
+                run(REGIONS_LEARNED),
+                run(REGIONS_PATCH_GRAPH),
+            ],
+        },
+        Part {
             heading: "ModelNet10",
             also: &[],
             rows: &[
@@ -59,7 +70,7 @@ pub const ORION_1: Table = Table {
                 cited("DeepPano", 85.5),
                 run(M10_VOXNET).paper(92.0),
                 run(M10_ORION).paper(93.8),
-                run(M10_ORION_DEEP).paper(93.9).unless(GPU),
+                run(M10_ORION_DEEP).paper(93.9),
             ],
         },
     ],
@@ -70,6 +81,10 @@ pub const ORION_1: Table = Table {
             Beats(SYDNEY_ORION, SYDNEY_VOXNET),
         ),
         ("ORION beats VoxNet on NYUv2", Beats(NYU_ORION, NYU_VOXNET)),
+        (
+            "ORION beats VoxNet on nyuv2-regions",
+            Beats(REGIONS_ORION, REGIONS_VOXNET),
+        ),
         (
             "ORION beats VoxNet on ModelNet10",
             Beats(M10_ORION, M10_VOXNET),
@@ -159,10 +174,22 @@ pub const ORION_ANALYSIS: Table = Table {
     name: "orion-analysis",
     title: "ORION's analysis",
     standing: Standing::PaperStudy,
-    about: "Short studies on ModelNet10, scored on validation objects cut from its training set. γ is the weight of \
-        the orientation loss, so γ = 0 is the control. `orion.from-voxnet` has no batch norm: it starts from \
-        `voxnet.study` and continues at a low learning rate.",
+    about: "γ is the weight of the orientation loss, so γ = 0 is the control. The first part has means over 3 seeds. The \
+        others are short studies on ModelNet10, scored on validation objects cut from its training set. \
+        `orion.from-voxnet` has no batch norm: it starts from `voxnet.study` and continues at a low learning rate.",
     parts: &[
+        Part {
+            heading: "Full runs, on the test sets",
+            also: &["single_pass"],
+            rows: &[
+                run(M10_CONTROL).called("ModelNet10, γ = 0"),
+                run(M10_ORION).called("ModelNet10, γ = 0.25"),
+                run(M40_CONTROL).called("ModelNet40, γ = 0"),
+                run(M40_ORION).called("ModelNet40, γ = 0.25"),
+                run(SYDNEY_CONTROL).called("Sydney, γ = 0"),
+                run(SYDNEY_ORION).called("Sydney, γ = 0.25"),
+            ],
+        },
         Part {
             heading: "The orientation loss",
             also: &["single_pass"],
@@ -193,6 +220,18 @@ pub const ORION_ANALYSIS: Table = Table {
         Exhibit::Filters(FROM_VOXNET),
     ],
     claims: &[
+        (
+            "The orientation loss helps on ModelNet10",
+            Beats(M10_ORION, M10_CONTROL),
+        ),
+        (
+            "The orientation loss helps on ModelNet40",
+            Beats(M40_ORION, M40_CONTROL),
+        ),
+        (
+            "The orientation loss helps on Sydney",
+            Beats(SYDNEY_ORION, SYDNEY_CONTROL),
+        ),
         (
             "γ = 0.25 beats no orientation loss",
             Beats(GAMMA_25, GAMMA_0),
