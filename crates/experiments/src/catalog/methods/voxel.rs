@@ -128,12 +128,18 @@ fn for_a_cpu(subject: Subject, parts: Parts, net: VoxelNet, mut training: Traini
     let mut net = if parts.batch_norm { net.revised() } else { net };
     net.dense_rate = 1.0;
     training.gamma = parts.orientations.then_some(CPU_GAMMA);
+    let mut wear = Wear::default();
+    // A lidar's objects are few, and are seen at any range and behind one another.
     if subject.sensor == Sensor::Lidar {
-        training.batch = 32;
+        (wear.occluded, wear.sparse, wear.thinned) = (0.5, 0.3, 0.5);
+        net.dropout.pop();
+        net.dropout.push(0.4);
+        (net.continuous, training.batch) = (true, 32);
+        training.learning_rate = training.learning_rate.min(4e-3);
     }
     let sampling = Sampling {
         shift: Some(0),
-        wear: subject.is_scanned().then(Wear::default),
+        wear: subject.is_scanned().then_some(wear),
         ..Sampling::mirrored(0.2)
     };
     classifier(subject, parts, net, training, sampling)
