@@ -1,6 +1,6 @@
 //! What a shape file holds.
 
-use gestalt3d_geometry::{Cloud, Mesh, Shape};
+use gestalt3d_geometry::{Cloud, Color, Mesh, Shape};
 
 use crate::FileOrder;
 use crate::error::{Cause, Result};
@@ -8,7 +8,7 @@ use crate::positions::{Positions, either};
 
 /// What a shape file holds, in its own frame, units and precision.
 ///
-/// One that was read has at least one point. Every coordinate is finite, and every triangle's indices are in
+/// One from a file has at least one point, and a sensor's frame may have none. Every coordinate is finite, and every triangle's indices are in
 /// range. A [`Shape`] keeps `f32` offsets about an origin; this keeps every digit, however wide
 /// the cloud.
 #[derive(Clone, Debug)]
@@ -16,6 +16,9 @@ pub struct Contents {
     pub(crate) positions: Positions,
     pub(crate) normals: Option<Vec<[f32; 3]>>,
     pub(crate) intensity: Option<Vec<f32>>,
+    pub(crate) colors: Option<Vec<Color>>,
+    /// While a file is being read, colours whose scale only all of them together will show.
+    pub(crate) shades: Option<Vec<[f32; 3]>>,
     pub(crate) triangles: Vec<[u32; 3]>,
     pub(crate) viewpoint: Option<[f64; 3]>,
     /// The sensor's attitude as PCD has it: a quaternion, w first.
@@ -43,6 +46,11 @@ impl Contents {
         self.intensity.as_deref()
     }
 
+    /// A colour for each point, with 8 bits a channel whatever the file's depth.
+    pub fn colors(&self) -> Option<&[Color]> {
+        self.colors.as_deref()
+    }
+
     /// Indices into [`positions`](Self::positions); none for a cloud.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
@@ -53,8 +61,8 @@ impl Contents {
         self.viewpoint
     }
 
-    /// The vertical, where the format has another than z: −z in Sydney's files, and −y in a depth
-    /// image from a level camera.
+    /// The vertical, where the format has another than z: −z in Sydney's files, y in GLB, and −y from
+    /// a level camera. A PLY or PCD file that was written from one of those has it too.
     pub fn up(&self) -> Option<[f64; 3]> {
         self.up
     }
@@ -73,7 +81,7 @@ impl Contents {
             .unwrap_or_else(|| FileOrder::whole(self.positions.len()))
     }
 
-    /// What else the file says about its points, such as colours, by the file's names for it.
+    /// What else the file says about its points, such as times, by the file's names for it.
     pub fn unread(&self) -> &[String] {
         &self.unread
     }
@@ -83,13 +91,12 @@ impl Contents {
         self.positions.bounds()
     }
 
-    /// A mesh if there are triangles, else a cloud with its normals, intensity and viewpoint.
+    /// A mesh if there are triangles, else a cloud with its normals, intensity and viewpoint. Both keep colours.
     ///
     /// Fails only if the points lie too far apart for `f32` offsets.
     pub fn into_shape(self) -> Result<Shape, gestalt3d_geometry::Error> {
         if !self.triangles.is_empty() {
-            return either!(self.positions, points => Mesh::new(&points, self.triangles))
-                .map(Shape::Mesh);
+            return self.into_mesh().map(Shape::Mesh);
         }
         let mut cloud = match self.positions {
             Positions::Single(points) => Cloud::from_points(points)?,
@@ -101,10 +108,21 @@ impl Contents {
         if let Some(intensity) = self.intensity {
             cloud = cloud.with_intensity(intensity)?;
         }
+        if let Some(colors) = self.colors {
+            cloud = cloud.with_colors(colors)?;
+        }
         if let Some(viewpoint) = self.viewpoint {
             cloud = cloud.with_viewpoint(viewpoint);
         }
         Ok(Shape::Cloud(cloud))
+    }
+
+    pub(crate) fn into_mesh(self) -> Result<Mesh, gestalt3d_geometry::Error> {
+        let mesh = either!(self.positions, points => Mesh::new(&points, self.triangles))?;
+        match self.colors {
+            Some(colors) => mesh.with_colors(colors),
+            None => Ok(mesh),
+        }
     }
 
     pub(crate) fn new(positions: Positions) -> Self {
@@ -112,6 +130,8 @@ impl Contents {
             positions,
             normals: None,
             intensity: None,
+            colors: None,
+            shades: None,
             triangles: Vec::new(),
             viewpoint: None,
             attitude: None,
@@ -123,7 +143,8 @@ impl Contents {
     }
 
     /// Drops and counts the missing returns. Every reader's result passes through here.
-    pub(crate) fn finish(mut self) -> Result<Self> {
+    pub(crate) fn finish(mut self) -> Self {
+        self.settle_colors();
         let finite = |point: [f64; 3]| point.iter().all(|value| value.is_finite());
         let missing = if self.triangles.is_empty() {
             either!(&self.positions, points => Cloud::missing_returns(points))
@@ -141,14 +162,16 @@ impl Contents {
             self.retain(&keep);
             self.dropped += missing.len();
         }
-        if self.positions.is_empty() {
-            return Err(Cause::NoPoints {
-                dropped: self.dropped,
-            }
-            .into());
-        }
         self.viewpoint = self.viewpoint.filter(|&viewpoint| finite(viewpoint));
-        Ok(self)
+        self
+    }
+
+    pub(crate) fn require_points(self) -> Result<Self> {
+        let dropped = self.dropped;
+        match self.positions.is_empty() {
+            true => Err(Cause::NoPoints { dropped }.into()),
+            false => Ok(self),
+        }
     }
 
     /// Keeps the marked points, and the triangles that use no others.
@@ -167,6 +190,9 @@ impl Contents {
         }
         if let Some(intensity) = &mut self.intensity {
             sift(intensity, keep);
+        }
+        if let Some(colors) = &mut self.colors {
+            sift(colors, keep);
         }
         if !self.triangles.is_empty() {
             let renumbered: Vec<u32> = keep
@@ -190,16 +216,18 @@ impl From<&Cloud> for Contents {
         Self {
             normals: cloud.normals().map(<[_]>::to_vec),
             intensity: cloud.intensity().map(<[_]>::to_vec),
+            colors: cloud.colors().map(<[_]>::to_vec),
             viewpoint: cloud.viewpoint(),
             ..Self::new(Positions::about(cloud.origin(), cloud.points()))
         }
     }
 }
 
-/// For writing: the mesh's vertices in the caller's frame, and its triangles.
+/// For writing: the mesh's vertices in the caller's frame, with its colours and triangles.
 impl From<&Mesh> for Contents {
     fn from(mesh: &Mesh) -> Self {
         Self {
+            colors: mesh.colors().map(<[_]>::to_vec),
             triangles: mesh.triangles().to_vec(),
             ..Self::new(Positions::about(mesh.origin(), mesh.vertices()))
         }

@@ -40,7 +40,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// A position in a file, counted from 1.
+/// A position in a file, counted from 1, except that a bag's frames count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     /// A line of text.

@@ -1,8 +1,8 @@
 //! Point clouds and meshes, in and out of the files that people have.
 //!
-//! Reads OFF, OBJ, PLY, STL, PCD, LAS and LAZ, delimited text, NPY, a lidar's bare
-//! records and depth images. Writes PLY, PCD, NPY and XYZ. Coordinates stay in the file's own frame
-//! and units.
+//! Reads OFF, OBJ, PLY, STL, GLB, PCD, LAS and LAZ, E57, delimited text, NPY, a lidar's bare records,
+//! depth images and ROS 2 bags. Writes PLY, PCD, NPY and XYZ. Coordinates stay in the file's own frame
+//! and units. The path `-` is standard input.
 //!
 //! [`read()`] gives a [`Shape`](gestalt3d_geometry::Shape) to compute with. [`Contents`] is the step
 //! before it: the file's own precision, what was dropped, and the way to write.
@@ -30,9 +30,11 @@
 //!
 //! # Features
 //!
-//! `las`, `npy` and `depth` each bring in the crates for one format, and `picture` draws clouds as PNG.
-//! All are on by default.
+//! `bag`, `depth`, `e57`, `glb`, `las` and `npy` each bring in the crates for one format, and `picture`
+//! draws clouds as PNG. All are on by default. Only `bag` compiles any C.
 
+#[cfg(feature = "bag")]
+mod bag;
 mod contents;
 mod error;
 mod folder;
@@ -45,18 +47,19 @@ mod read;
 mod sample;
 mod write;
 
+#[cfg(feature = "bag")]
+pub use bag::{Bag, Frame, FrameHeader, Frames, Topic};
 pub use contents::Contents;
 pub use error::{Cause, Error, Place};
 pub use folder::{Class, ClassFolder, Listing, Loaded, is_shape_file, list_classes, list_shapes};
 pub use format::Format;
+pub use gestalt3d_geometry::Color;
 pub use kind::Kind;
-pub use options::{Columns, Decimal, DepthUnit, Intrinsics, ReadOptions, Sensor};
+pub use options::{Columns, Decimal, DepthUnit, FrameRange, Intrinsics, ReadOptions, Sensor};
 pub use order::FileOrder;
 pub use positions::Positions;
-pub use read::{MAX_ELEMENTS, parse, read, read_with};
-pub use write::{
-    Color, Draft, FileSet, OutputFormat, check_output, write_atomically, write_colored_ply,
-};
+pub use read::{MAX_ELEMENTS, PointCloud2, PointField, parse, read, read_with};
+pub use write::{Draft, FileSet, OutputFormat, check_output, write_atomically, write_colored_ply};
 #[cfg(feature = "picture")]
 pub use write::{Panel, Picture};
 #[cfg(feature = "npy")]

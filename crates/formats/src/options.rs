@@ -25,6 +25,10 @@ pub struct ReadOptions {
     pub intrinsics: Option<Intrinsics>,
     /// What a depth image's values mean, in place of what its layout or its values show.
     pub depth_unit: Option<DepthUnit>,
+    /// The topic of a bag, which is needed only when several hold clouds or depth images.
+    pub topic: Option<String>,
+    /// Which of that topic's frames to take, in place of all.
+    pub frames: Option<FrameRange>,
     /// Keeps literals from naming every field. Unlike `non_exhaustive`, it allows `..default()`.
     #[doc(hidden)]
     pub _rest: (),
@@ -174,5 +178,73 @@ impl FromStr for DepthUnit {
             (.., Ok(steps @ 1.0..1e9)) => Ok(Self::Step(steps.recip())),
             _ => Err("expected mm, cm, m, sunrgbd, the steps in a metre such as 5000, or the metres in a step such as 0.0001".into()),
         }
+    }
+}
+
+/// Some of a topic's frames, which are numbered from 0.
+///
+/// Parses from one number, or from `START:END:STEP` as in a Python slice: the end is left out, and
+/// each part is optional, so `::10` is every tenth frame. The default is all frames.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FrameRange {
+    pub(crate) start: u64,
+    pub(crate) end: u64,
+    pub(crate) step: u64,
+}
+
+impl FrameRange {
+    /// Whether the frame of this number is among them.
+    pub fn contains(&self, frame: u64) -> bool {
+        (self.start..self.end).contains(&frame) && (frame - self.start).is_multiple_of(self.step)
+    }
+}
+
+impl Default for FrameRange {
+    fn default() -> Self {
+        Self {
+            start: 0,
+            end: u64::MAX,
+            step: 1,
+        }
+    }
+}
+
+/// The one frame of this number.
+impl From<u64> for FrameRange {
+    fn from(frame: u64) -> Self {
+        Self {
+            start: frame,
+            end: frame.saturating_add(1),
+            step: 1,
+        }
+    }
+}
+
+impl FromStr for FrameRange {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let number = |part: &str, blank: u64| match part.trim() {
+            "" => Some(blank),
+            part => part.parse().ok(),
+        };
+        let slice = |start, end, step| {
+            Some(Self {
+                start: number(start, 0)?,
+                end: number(end, u64::MAX)?,
+                step: number(step, 1)?,
+            })
+        };
+        let range = match Vec::from_iter(text.split(':'))[..] {
+            [frame] => frame.trim().parse::<u64>().ok().map(Self::from),
+            [start, end] => slice(start, end, ""),
+            [start, end, step] => slice(start, end, step),
+            _ => None,
+        };
+        range
+            .filter(|range| range.start < range.end && range.step > 0)
+            .ok_or_else(|| {
+                "expected a frame's number from 0, or START:END:STEP such as 10:20 or ::5".into()
+            })
     }
 }

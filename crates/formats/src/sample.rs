@@ -1,10 +1,9 @@
 //! A chosen number of points from a file's contents.
 
-use gestalt3d_geometry::{Mesh, sample_surface};
+use gestalt3d_geometry::sample_surface;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::positions::either;
 use crate::{Contents, Positions};
 
 impl Contents {
@@ -27,8 +26,8 @@ impl Contents {
             self.retain(&keep);
             return Ok(self);
         }
-        let mesh = either!(self.positions, vertices => Mesh::new(&vertices, self.triangles))?;
-        let mut cloud = Self::from(&sample_surface(&mesh, count, seed)?);
+        let (viewpoint, up) = (self.viewpoint, self.up);
+        let mut cloud = Self::from(&sample_surface(&self.into_mesh()?, count, seed)?);
         // The samples were drawn in `f32`, and only a far origin needs more.
         if cloud.positions.fit_single() {
             cloud.positions = Positions::Single(
@@ -39,7 +38,7 @@ impl Contents {
                     .collect(),
             );
         }
-        (cloud.viewpoint, cloud.up) = (self.viewpoint, self.up);
+        (cloud.viewpoint, cloud.up) = (viewpoint, up);
         Ok(cloud)
     }
 }

@@ -33,7 +33,7 @@
 //!
 //! Two are on by default. `bundled` holds the trained models, whose data is not for commercial use:
 //! see [`BUNDLED`]. `cli` builds the `gestalt3d` command with every file format. A program can turn it
-//! off and pick from `las`, `npy`, `depth` and `picture`.
+//! off and pick from `bag`, `depth`, `e57`, `glb`, `las`, `npy` and `picture`.
 
 // The command uses the library by its name, as any other program does.
 #[cfg(feature = "cli")]

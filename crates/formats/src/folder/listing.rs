@@ -35,7 +35,7 @@ pub fn is_shape_file(path: &Path) -> bool {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Listing {
-    /// The clouds, meshes and depth images.
+    /// The clouds, meshes, depth images and bags. A bag's folder is one entry.
     pub shapes: Vec<PathBuf>,
     /// The other files.
     pub passed_over: Vec<PathBuf>,
@@ -51,11 +51,15 @@ impl Listing {
             .min_depth(1)
             .follow_links(true)
             .sort_by_file_name();
-        for entry in entries
+        let mut entries = entries
             .into_iter()
-            .filter_entry(|entry| !is_clutter(entry.path()))
-        {
+            .filter_entry(|entry| !is_clutter(entry.path()));
+        while let Some(entry) = entries.next() {
             match entry {
+                Ok(entry) if entry.file_type().is_dir() && is_bag(entry.path()) => {
+                    listing.shapes.push(entry.into_path());
+                    entries.skip_current_dir();
+                }
                 Ok(entry)
                     if entry.file_type().is_dir()
                         || CAMERA_FILES.contains(&name(entry.path()).as_str()) => {}
@@ -106,6 +110,14 @@ pub(super) fn some_names(files: &[PathBuf]) -> String {
         0 => names,
         more => format!("{names} and {more} more"),
     }
+}
+
+#[cfg_attr(not(feature = "bag"), allow(unused_variables))]
+fn is_bag(folder: &Path) -> bool {
+    #[cfg(feature = "bag")]
+    return crate::Bag::is_at(folder);
+    #[cfg(not(feature = "bag"))]
+    false
 }
 
 fn is_shape(path: &Path) -> bool {

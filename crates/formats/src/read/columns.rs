@@ -1,6 +1,6 @@
 //! The roles of a table's columns: as the caller chose them, or as their values show.
 
-use super::roles::{INTENSITY, NORMAL, ROLES, Roles, plain};
+use super::roles::{COLOR, INTENSITY, NORMAL, ROLES, Roles, plain};
 use crate::Columns;
 use crate::error::{Cause, malformed};
 
@@ -56,15 +56,15 @@ impl Columns {
                 place
             }] = Some(index);
         }
-        Ok(Roles(roles))
+        Ok(Roles(roles).with_named_color(names))
     }
 }
 
 /// Gives roles to three or more nameless columns, from their first rows.
 ///
 /// The coordinates come first unless the values suggest otherwise, which is an error and not a
-/// guess. Three columns of unit vectors are a normal. One column that is left over, besides any
-/// colours, is the intensity.
+/// guess. Three columns of unit vectors are a normal, and three of bytes or of shares are a colour.
+/// One column that is left over is the intensity.
 pub fn infer(columns: &[Vec<f64>]) -> Result<Roles, Cause> {
     let width = columns.len();
     if width as u64 > MAX_WIDTH {
@@ -79,18 +79,24 @@ pub fn infer(columns: &[Vec<f64>]) -> Result<Roles, Cause> {
     let rest: Vec<usize> = (3..width)
         .filter(|column| normal.is_none_or(|first| !(first..first + 3).contains(column)))
         .collect();
-    let is_colour = |three: &[usize]| three.iter().all(|&column| is_byte(&columns[column]));
-    let intensity = match rest[..] {
-        [only] => Some(only),
-        [first, _, _, last] => match (is_colour(&rest[..3]), is_colour(&rest[1..])) {
-            (false, true) => Some(first),
-            (true, false) => Some(last),
-            _ => None,
-        },
-        _ => None,
+    let are = |three: &[usize], test: fn(&[f64]) -> bool| {
+        three[2] == three[0] + 2 && three.iter().all(|&column| test(&columns[column]))
     };
-    let [nx, ny, nz] = [0, 1, 2].map(|axis| normal.map(|first| first + axis));
-    Ok(Roles([Some(0), Some(1), Some(2), nx, ny, nz, intensity]))
+    let is_share = |column: &[f64]| finite(column).all(|value| (0.0..=1.0).contains(&value));
+    let is_opaque = |column: usize| finite(&columns[column]).all(|value| value == 255.0);
+    let (intensity, color) = match rest[..] {
+        [only] => (Some(only), None),
+        [first, _, _] if are(&rest, is_byte) || are(&rest, is_share) => (None, Some(first)),
+        [first, second, _, last] => match (are(&rest[..3], is_byte), are(&rest[1..], is_byte)) {
+            (false, true) => (Some(first), Some(second)),
+            (true, false) => (Some(last), Some(first)),
+            (true, true) if is_opaque(last) => (None, Some(first)),
+            _ => (None, None),
+        },
+        _ => (None, None),
+    };
+    let roles = Roles::from_column(0, intensity);
+    Ok(roles.with_three(NORMAL, normal).with_three(COLOR, color))
 }
 
 fn doubt_about_first_three(columns: &[Vec<f64>], normal: Option<usize>) -> Option<&'static str> {

@@ -1,5 +1,7 @@
 //! Delimited text: a point a line, below any titles, names and count.
 
+use gestalt3d_geometry::Datatype;
+
 use super::cells::Cells;
 use super::columns::SAMPLE_ROWS;
 use super::decimal::{Numbers, any_number};
@@ -172,7 +174,9 @@ impl Rows {
             // A remark on a row of its own.
             Ok([x, ..])
                 if x.is_nan() && self.cells.iter().all(|cell| any_number(cell).is_none()) => {}
-            Ok(values) => self.contents.push(values),
+            Ok(values) => self
+                .contents
+                .push(self.table.roles.unpack(values, |_| Datatype::F64)),
             // Files that were joined end to end repeat their header.
             Err(_) if self.cells.iter().eq(&self.table.names) => {}
             Err(cause) => return Err(cause),

@@ -7,8 +7,8 @@ use las::raw::{Header, Vlr};
 use laz::LazVlr;
 
 use super::laz::Chunks;
-use super::record::Field;
-use super::roles::Roles;
+use super::record::{Field, number};
+use super::roles::{COLOR, Roles};
 use super::source::Source;
 use crate::error::{Cause, Fault, Result, malformed};
 use crate::{Contents, Format};
@@ -63,14 +63,26 @@ pub fn read(file: impl Read + Seek, size: u64) -> Result<Contents> {
         false,
     );
     let room = Source::new(io::empty(), size).room("points", count, stride)?;
-    let mut contents =
-        Roles([Some(0), Some(1), Some(2), None, None, None, Some(3)]).contents(false, room)?;
+    let color = match format {
+        2 => Some(20),
+        3 | 5 => Some(28),
+        7 | 8 | 10 => Some(30),
+        _ => None,
+    };
+    let roles = Roles::from_column(0, Some(3)).with_three(COLOR, color.and(Some(4)));
+    let mut contents = roles.contents(false, room)?;
     let mut push = |record: &[u8]| {
         let point = [0, 1, 2].map(|axis| fields[axis].decode(record) * scale[axis] + offset[axis]);
         // The steps need not meet 0,0,0, which may mark a missing return.
         let is_origin = (0..3).all(|axis| point[axis].abs() < 0.5 * scale[axis].abs());
         let [x, y, z] = if is_origin { [0.0; 3] } else { point };
-        contents.push([x, y, z, 0.0, 0.0, 0.0, fields[3].decode(record)]);
+        let channel = |step| {
+            color.map_or(0.0, |start: usize| {
+                number(Datatype::U16, &record[start + step..], false)
+            })
+        };
+        let ([red, green, blue], intensity) = ([0, 2, 4].map(channel), fields[3].decode(record));
+        contents.push([x, y, z, 0.0, 0.0, 0.0, intensity, red, green, blue, 0.0]);
     };
 
     let start = u64::from(header.offset_to_point_data);

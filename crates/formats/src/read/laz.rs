@@ -203,7 +203,8 @@ impl Chunks {
         decoder.set_selection(
             DecompressionSelection::base()
                 .decompress_z()
-                .decompress_intensity(),
+                .decompress_intensity()
+                .decompress_rgb(),
         );
         let mut record = vec![0; self.stride];
         for _ in 0..points {

@@ -1,12 +1,17 @@
 //! From a file to its contents.
 
 mod cells;
+mod colors;
 mod columns;
 mod decimal;
 mod delimited;
 #[cfg(feature = "depth")]
-mod depth;
+pub(crate) mod depth;
+#[cfg(feature = "e57")]
+mod e57;
 mod faces;
+#[cfg(feature = "glb")]
+mod glb;
 #[cfg(feature = "las")]
 mod las;
 #[cfg(feature = "las")]
@@ -22,26 +27,31 @@ mod pcd;
 mod pcd_header;
 mod ply;
 mod ply_header;
+mod point_cloud2;
 mod record;
 mod roles;
 mod source;
+pub(crate) mod stdin;
 mod stl;
 mod table;
 
 use std::fs::File;
-use std::io::{Cursor, ErrorKind, Read, Seek};
+use std::io::{self, Cursor, ErrorKind, Read, Seek, Write};
 use std::path::Path;
 
 use gestalt3d_geometry::Shape;
 
 use crate::error::{Cause, Error, Fault, Result};
+use crate::write::UP_COMMENT;
 use crate::{Contents, Format, ReadOptions};
+pub use point_cloud2::{PointCloud2, PointField};
 use source::Source;
+use stdin::Stdin;
 
 /// The most points, and the most triangles, in a file.
 pub const MAX_ELEMENTS: u64 = 1_000_000_000;
 
-/// The most bytes from a pipe or a device, which are all held in memory.
+/// The most bytes from a pipe or a device, which must all be kept.
 const MAX_PIPED: u64 = 1 << 32;
 
 /// Reads a cloud or a mesh, in the file's own frame and units. The extension picks the format.
@@ -70,9 +80,21 @@ fn into_shape(contents: Contents, path: &Path) -> Result<Shape, Error> {
 
 impl Contents {
     /// Reads a file as a stream, so that it takes little more memory than the result.
+    ///
+    /// A bag gives its one frame that the options choose. `-` is standard input, whose content shows its format.
     pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
         let path = path.as_ref();
+        #[cfg(feature = "bag")]
+        if options.names_bag(path) {
+            let frame = crate::Bag::open(path)?.frame(options)?;
+            return (frame.contents.require_points()).map_err(|fault| fault.in_file(path));
+        }
         let open = || {
+            if stdin::is_named(path) {
+                let input = Stdin::open()?;
+                let size = input.size();
+                return decode(path, input, size, options);
+            }
             let file = File::open(path)?;
             let metadata = file.metadata()?;
             if metadata.is_file() {
@@ -84,12 +106,7 @@ impl Contents {
             // A pipe has no size and cannot be read twice.
             format_of(path, options)?;
             let mut bytes = Vec::new();
-            if file.take(MAX_PIPED + 1).read_to_end(&mut bytes)? as u64 > MAX_PIPED {
-                return Err(Cause::Unsupported(format!(
-                    "a pipe may bring at most {MAX_PIPED} bytes; save it as a file"
-                ))
-                .into());
-            }
+            drain(file, &mut bytes)?;
             decode(path, Cursor::new(&bytes[..]), bytes.len() as u64, options)
         };
         open().map_err(|fault| fault.in_file(path))
@@ -127,10 +144,41 @@ impl Contents {
 }
 
 fn format_of(path: &Path, options: &ReadOptions) -> Result<Format, Cause> {
-    options
-        .format
-        .or_else(|| Format::of(path))
-        .ok_or(Cause::UnknownExtension)
+    match options.format.or_else(|| Format::of(path)) {
+        Some(format) => Ok(format),
+        None if stdin::is_named(path) => Stdin::format().map_err(Cause::Io),
+        None if path.extension().is_some_and(|extension| extension == "bag") => {
+            let advice = "only ROS 2 bags are read; `rosbags-convert` makes one of a ROS 1 bag";
+            Err(Cause::Unsupported(advice.into()))
+        }
+        None => Err(Cause::UnknownExtension),
+    }
+}
+
+/// Copies all that a pipe brings, and counts it.
+fn drain(pipe: impl Read, copy: &mut impl Write) -> io::Result<u64> {
+    match io::copy(&mut pipe.take(MAX_PIPED + 1), copy)? {
+        size @ ..=MAX_PIPED => Ok(size),
+        _ => Err(io::Error::other(format!(
+            "a pipe may bring at most {MAX_PIPED} bytes; save it as a file"
+        ))),
+    }
+}
+
+fn check_count(what: &'static str, count: u64) -> Result<(), Cause> {
+    let limit = MAX_ELEMENTS;
+    match count > limit {
+        true => Err(Cause::TooMany { what, count, limit }),
+        false => Ok(()),
+    }
+}
+
+/// The vertical that our writers leave near the `start` of a header.
+fn stated_up(start: &[u8]) -> Option<[f64; 3]> {
+    let rest = &start[memchr::memmem::find(start, UP_COMMENT.as_bytes())? + UP_COMMENT.len()..];
+    let text = &rest[..memchr::memchr(b'\n', rest)?];
+    let up = line::Line { number: 0, text }.point().ok()?;
+    gestalt3d_geometry::leveling(up).is_ok().then_some(up)
 }
 
 fn decode(
@@ -160,7 +208,7 @@ fn decode(
         }
         .into());
     }
-    let contents = match format {
+    let mut contents = match format {
         Format::Off => off::read(Source::text(file, size)),
         Format::Obj => obj::read(Source::text(file, size)),
         Format::Ply => ply::read(Source::text(file, size)),
@@ -175,6 +223,14 @@ fn decode(
         Format::Npy => npy::read(file, size, path, options),
         #[cfg(feature = "depth")]
         Format::Depth => depth::read(file, size, path, options),
+        #[cfg(feature = "e57")]
+        Format::E57 => e57::read(file, size, &start),
+        #[cfg(feature = "glb")]
+        Format::Glb => glb::read(file),
+        #[cfg(feature = "bag")]
+        Format::Bag => {
+            Err(Cause::Unsupported("a bag is read from its path, not from memory".into()).into())
+        }
         #[allow(
             unreachable_patterns,
             reason = "which formats are left depends on the features"
@@ -184,18 +240,10 @@ fn decode(
         }
     }?;
     // Formats without a count learn theirs only now.
-    for (what, count) in [
-        ("points", contents.positions.len()),
-        ("triangles", contents.triangles.len()),
-    ] {
-        if count as u64 > MAX_ELEMENTS {
-            return Err(Cause::TooMany {
-                what,
-                count: count as u64,
-                limit: MAX_ELEMENTS,
-            }
-            .into());
-        }
+    check_count("points", contents.positions.len() as u64)?;
+    check_count("triangles", contents.triangles.len() as u64)?;
+    if matches!(format, Format::Ply | Format::Pcd) {
+        contents.up = stated_up(&start);
     }
-    contents.finish()
+    contents.finish().require_points()
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use gestalt3d_geometry::Datatype;
 use npyz::{DType, Endianness, NpyHeader, Order};
 
+use super::colors;
 use super::columns::{self, MAX_WIDTH, SAMPLE_ROWS, ambiguous};
 use super::record::{self, Field, number};
 use super::roles::Roles;
@@ -261,6 +262,8 @@ impl Array {
             None => Roles::named(&names)
                 .map_err(|_| ambiguous(format_args!("the numeric fields are {names:?}")))?,
         };
+        let roles =
+            roles.with_color_if(|field, is_packed| colors::fits(fields[field].datatype, is_packed));
         self.check_size(&mut file, points, stride as u64)?;
         let mut contents = record::read_points(
             &mut self.source(&mut file, 0)?,

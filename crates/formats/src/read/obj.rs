@@ -14,7 +14,7 @@ struct Object {
     corners: Vec<u32>,
     /// The highest vertex that a face names, and where. It may be defined further down.
     highest: Option<(i64, Place)>,
-    coloured: bool,
+    shades: Vec<[f32; 3]>,
     curved: bool,
 }
 
@@ -88,9 +88,10 @@ pub fn read(mut source: Source) -> Result<Contents> {
     } else if !object.normals.is_empty() {
         contents.unread.push("normals".into());
     }
-    contents
-        .unread
-        .extend(object.coloured.then(|| "colours".into()));
+    if !object.shades.is_empty() {
+        object.shades.resize(vertices, [f32::NAN; 3]);
+        contents.shades = Some(object.shades);
+    }
     Ok(contents)
 }
 
@@ -100,7 +101,10 @@ impl Object {
             b"v" => {
                 self.points.push(line.point()?);
                 // One more number is a weight, which only free-form surfaces use.
-                self.coloured |= line.skip_numbers()? > 1;
+                if { line }.skip_numbers()? >= 3 {
+                    self.shades.resize(self.points.len() - 1, [f32::NAN; 3]);
+                    self.shades.push(line.point()?.map(|value| value as f32));
+                }
             }
             b"vn" => self.normals.push(line.point()?.map(|value| value as f32)),
             b"f" | b"fo" => self.face(line)?,

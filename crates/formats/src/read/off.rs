@@ -19,7 +19,7 @@ pub fn read(mut source: Source) -> Result<Contents> {
 
     let mut points = Vec::with_capacity(room);
     let mut normals = header.normals.then(Vec::new);
-    let mut width = None;
+    let (mut width, mut shades) = (None, Vec::new());
     for index in 0..header.vertices {
         let mut line = source.promised_line("vertices", index, header.vertices)?;
         points.push(line.point()?);
@@ -27,7 +27,10 @@ pub fn read(mut source: Source) -> Result<Contents> {
             normals.push(line.point()?.map(|value| value as f32));
         }
         // A face that a wrong count turns into a vertex shows by its width.
-        let extra = line.skip_numbers()?;
+        let extra = { line }.skip_numbers()?;
+        if extra >= 3 {
+            shades.push(line.point()?.map(|value| value as f32));
+        }
         if *width.get_or_insert(extra) != extra {
             let cause = malformed!(
                 "vertex {} of {} has another number of values than the first",
@@ -67,10 +70,11 @@ pub fn read(mut source: Source) -> Result<Contents> {
     let mut contents = Contents::new(Positions::Double(points));
     contents.normals = normals;
     contents.triangles = faces.triangulate(&contents.positions)?;
-    if width > Some(0) {
-        contents
-            .unread
-            .push("colours or texture coordinates".into());
+    contents.shades = (!shades.is_empty()).then_some(shades);
+    match width {
+        Some(1) => contents.unread.push("colour indices".into()),
+        Some(2 | 5..) => contents.unread.push("texture coordinates".into()),
+        _ => {}
     }
     Ok(contents)
 }

@@ -4,6 +4,7 @@ use std::io::Read;
 
 use gestalt3d_geometry::Datatype;
 
+use super::colors;
 use super::lzf::{self, Lzf};
 use super::pcd_header::{self, Channel, Encoding, Header};
 use super::record::{self, Field, number};
@@ -19,7 +20,12 @@ pub fn read(mut source: Source) -> Result<Contents> {
         .iter()
         .map(|channel| &channel.name[..])
         .collect();
-    let roles = Roles::named(&names)?;
+    let roles = Roles::named(&names)?.with_color_if(|field, is_packed| {
+        let Channel {
+            datatype, count, ..
+        } = header.channels[field];
+        count == 1 && datatype.is_some_and(|datatype| colors::fits(datatype, is_packed))
+    });
     for channel in roles
         .0
         .iter()
@@ -77,10 +83,12 @@ fn read_text(mut source: Source, header: &Header, roles: &Roles) -> Result<Conte
             std::iter::repeat_n(roles.of(field).unwrap_or(ROLES) as u8, channel.count)
         })
         .collect();
-    let mut contents = roles.contents(
-        false,
-        source.room("points", header.points, 2 * slots.len())?,
-    )?;
+    let (fields, _) = layout(&header.channels);
+    let datatype = |field: usize| fields[field].datatype;
+    let room = source.room("points", header.points, 2 * slots.len())?;
+    let mut contents = roles
+        .contents(false, room)?
+        .with_color_type(roles, datatype);
     let mut values = [0.0; ROLES + 1];
     for index in 0..header.points {
         let mut line = source.promised_line("points", index, header.points)?;
@@ -89,7 +97,7 @@ fn read_text(mut source: Source, header: &Header, roles: &Roles) -> Result<Conte
         }
         line.expect_done()?;
         let [point @ .., _] = values;
-        contents.push(point);
+        contents.push(roles.unpack(point, datatype));
     }
     source.expect_no_line()?;
     Ok(contents)
@@ -129,10 +137,7 @@ fn read_compressed(mut source: Source, header: &Header, roles: &Roles) -> Result
     }
 
     // Room for what the file would hold uncompressed; more comes as points are unpacked.
-    let mut contents = roles.contents(
-        record::is_single(&fields, roles),
-        source.room("points", count, 4)?,
-    )?;
+    let mut contents = record::prepare(&fields, roles, source.room("points", count, 4)?)?;
     let mut data = Source::new(Lzf::new(source.take(packed)), unpacked);
     for (index, channel) in header.channels.iter().enumerate() {
         if padded || !is_padding(channel) {

@@ -1,5 +1,6 @@
 //! PLY: vertices, faces, triangle strips and a camera, in any order among other elements.
 
+use super::colors;
 use super::faces::{Faces, corner};
 use super::line::whole;
 use super::ply_header::{self, Element, Encoding};
@@ -66,7 +67,9 @@ impl Body<'_> {
                 }
             })
             .collect();
-        let roles = Roles::named(&names)?;
+        let datatype = |field: usize| properties[field].datatype;
+        let roles = Roles::named(&names)?
+            .with_color_if(|field, is_packed| colors::fits(datatype(field), is_packed));
         let mut contents = match self.encoding {
             Encoding::Binary { big_endian }
                 if properties.iter().all(|property| property.length.is_none()) =>
@@ -88,13 +91,14 @@ impl Body<'_> {
                 let room = self
                     .source
                     .room("vertices", element.count, 2 * properties.len())?;
-                let mut contents = roles.contents(false, room)?;
+                let mut contents = roles
+                    .contents(false, room)?
+                    .with_color_type(&roles, datatype);
                 self.rows(element, ("vertex", "vertices"), None, |row| {
-                    contents.push(
-                        roles
-                            .0
-                            .map(|field| field.map_or(0.0, |field| row.values[field])),
-                    );
+                    let values = roles
+                        .0
+                        .map(|field| field.map_or(0.0, |field| row.values[field]));
+                    contents.push(roles.unpack(values, datatype));
                     Ok(())
                 })?;
                 contents

@@ -2,9 +2,10 @@
 
 use gestalt3d_geometry::Datatype;
 
-use super::roles::{INTENSITY, NORMAL, Roles};
+use super::colors;
+use super::roles::{COLOR, INTENSITY, NORMAL, PACKED, Roles};
 use super::source::Source;
-use crate::error::Result;
+use crate::error::{Cause, Result};
 use crate::{Contents, Positions};
 
 /// The type with a size in bytes and a letter, as PCD and NumPy give them: `I`, `U` or `F` in either case.
@@ -101,6 +102,33 @@ impl Field {
                     *intensity = value as f32
                 })
             }
+            (COLOR.., ..) => self.store_color(run, stride, role, first, contents),
+            _ => {}
+        }
+    }
+
+    fn store_color(
+        self,
+        run: &[u8],
+        stride: usize,
+        role: usize,
+        first: usize,
+        contents: &mut Contents,
+    ) {
+        match (role, &mut contents.shades, &mut contents.colors) {
+            (PACKED, _, Some(colors)) => {
+                // PCL calls these bits a float.
+                let datatype = Datatype::U32;
+                Self { datatype, ..self }.fill(run, stride, colors, first, |color, bits| {
+                    *color = colors::unpacked(bits as u32)
+                })
+            }
+            (_, Some(shades), _) => self.fill(run, stride, shades, first, |shade, value| {
+                shade[role - COLOR] = value as f32
+            }),
+            (.., Some(colors)) => self.fill(run, stride, colors, first, |color, value| {
+                color[role - COLOR] = value as u8
+            }),
             _ => {}
         }
     }
@@ -124,13 +152,19 @@ impl Field {
             (Datatype::F64, false) => pairs.for_each(|(slot, record)| {
                 set(slot, number(Datatype::F64, &record[self.offset..], false))
             }),
+            (Datatype::U32, false) => pairs.for_each(|(slot, record)| {
+                set(slot, number(Datatype::U32, &record[self.offset..], false))
+            }),
+            (Datatype::U8, _) => {
+                pairs.for_each(|(slot, record)| set(slot, record[self.offset].into()))
+            }
             _ => pairs.for_each(|(slot, record)| set(slot, self.decode(record))),
         }
     }
 }
 
 /// Whether `f32` holds the coordinates in these fields exactly.
-pub fn is_single(fields: &[Field], roles: &Roles) -> bool {
+fn is_single(fields: &[Field], roles: &Roles) -> bool {
     roles.0[..NORMAL]
         .iter()
         .flatten()
@@ -146,14 +180,31 @@ pub fn read_points(
     stride: usize,
     roles: &Roles,
 ) -> Result<Contents> {
-    let mut contents =
-        roles.contents(is_single(fields, roles), source.room(what, count, stride)?)?;
+    let mut contents = prepare(fields, roles, source.room(what, count, stride)?)?;
     source.records(what, count, stride, |first, run| {
-        for (role, field) in roles.0.iter().enumerate() {
-            if let Some(field) = *field {
-                fields[field].store(run, stride, role, first, &mut contents);
-            }
-        }
+        store_all(fields, roles, run, stride, first, &mut contents)
     })?;
     Ok(contents)
+}
+
+/// Empty contents for records of these fields, with room for `room` points.
+pub fn prepare(fields: &[Field], roles: &Roles, room: usize) -> Result<Contents, Cause> {
+    let contents = roles.contents(is_single(fields, roles), room)?;
+    Ok(contents.with_color_type(roles, |field| fields[field].datatype))
+}
+
+/// Decodes a run of records into the points from `first` on.
+pub fn store_all(
+    fields: &[Field],
+    roles: &Roles,
+    run: &[u8],
+    stride: usize,
+    first: usize,
+    contents: &mut Contents,
+) {
+    for (role, field) in roles.0.iter().enumerate() {
+        if let Some(field) = *field {
+            fields[field].store(run, stride, role, first, contents);
+        }
+    }
 }

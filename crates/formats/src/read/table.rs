@@ -8,7 +8,7 @@ use super::cells::{BLANKS, Cells};
 use super::columns::{self, ambiguous};
 use super::decimal::any_number;
 use super::line::Line;
-use super::roles::{self, INTENSITY, NORMAL, Roles, SYDNEY, plain};
+use super::roles::{self, COLOR, INTENSITY, NORMAL, Roles, SYDNEY, plain};
 use crate::Columns;
 use crate::error::{Cause, Result, excerpt, malformed};
 
@@ -120,6 +120,7 @@ impl Table {
                 roles
             }
         };
+        let roles = roles.with_color_if(|column, _| is_numeric(column));
         if chosen.is_none_or(Columns::are_named) && !names.is_empty() {
             reading.check_header(start, names.len())?;
         }
@@ -378,7 +379,7 @@ impl<'a> Reading<'a> {
         }
         if numeric.len() < 3 {
             // Reading the rows will name the cell that is at fault.
-            return Ok(Roles([Some(0), Some(1), Some(2), None, None, None, None]));
+            return Ok(Roles::from_column(0, None));
         }
         if self.delimiter == b',' && are_halves(&numeric) {
             return Err(line.fault(ambiguous("the six whole numbers may be three with decimal commas, which need another delimiter")));
@@ -388,8 +389,9 @@ impl<'a> Reading<'a> {
         let is_counted = self.lines[..start]
             .iter()
             .any(|line| self.cells.borrow_mut().split(line.text).count().is_some());
-        if is_counted && numeric.len() == 7 && roles.0[3..].iter().all(Option::is_none) {
-            roles.0[INTENSITY] = Some(3);
+        if is_counted && numeric.len() == 7 && roles.0[NORMAL..COLOR].iter().all(Option::is_none) {
+            let is_colored = numeric[4..].iter().all(|column| columns::is_byte(column));
+            roles = Roles::from_column(0, Some(3)).with_three(COLOR, is_colored.then_some(4));
         }
         Ok(Roles(
             roles.0.map(|column| column.map(|column| column + labels)),

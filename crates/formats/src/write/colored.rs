@@ -2,12 +2,9 @@
 
 use std::path::Path;
 
-use gestalt3d_geometry::{Cloud, Point};
+use gestalt3d_geometry::{Cloud, Color, Point};
 
 use crate::{Error, write_atomically};
-
-/// Red, green and blue.
-pub type Color = [u8; 3];
 
 /// Writes a cloud in the caller's frame, with a colour and a `quality` for each point, atomically.
 /// Each of `lines`, in the cloud's local frame, joins the two points nearest its ends as an `edge`.

@@ -4,7 +4,10 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use same_file::Handle;
+
 use super::atomic::{destination, is_stream};
+use crate::read::stdin;
 use crate::{Cause, Error, Format, Kind, list_shapes};
 
 /// Refuses an output that would destroy something, or that has nowhere to go. Call it before the work.
@@ -59,6 +62,10 @@ pub fn check_output(
 
 /// Whether `input` is `file`, or is a folder with it among its shape files.
 fn holds(input: &Path, file: &Path) -> bool {
+    if stdin::is_named(input) {
+        let handles = Handle::stdin().ok().zip(Handle::from_path(file).ok());
+        return handles.is_some_and(|(input, file)| input == file);
+    }
     // Comparing opens both files, and opening a pipe waits for its other end.
     let is_file =
         |path: &Path| path.is_file() && same_file::is_same_file(path, file).unwrap_or(false);

@@ -16,7 +16,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 pub use atomic::{Draft, write_atomically};
-pub use colored::{Color, write_colored_ply};
+pub use colored::write_colored_ply;
 pub use guard::check_output;
 #[cfg(feature = "npy")]
 pub use npy::{write_mask, write_npy, write_npy_blocks};
@@ -27,18 +27,21 @@ pub use set::FileSet;
 use crate::Contents;
 use crate::error::{Cause, Error, Fault};
 
+/// In a header's comment, this comes before the three numbers of the vertical.
+pub(crate) const UP_COMMENT: &str = "gestalt3d up";
+
 /// A format that [`Contents::write`] writes. Each keeps normals and intensity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OutputFormat {
-    /// Binary PLY, with triangles and the viewpoint.
+    /// Binary PLY, with triangles, colours, the viewpoint and the vertical.
     Ply,
-    /// PCD with the viewpoint: binary, or text where `f32` would lose digits.
+    /// PCD with colours, the viewpoint and the vertical: binary, or text where `f32` would lose digits.
     Pcd,
     /// A matrix with a row a point: x, y, z, then any normal, then any intensity.
     #[cfg(feature = "npy")]
     Npy,
-    /// The same rows as text, under a `#` line of names if there are more than three columns.
+    /// The same rows as text, with any colour last, under a `#` line of names if there are more than three columns.
     Xyz,
 }
 
@@ -66,7 +69,12 @@ impl OutputFormat {
         self == Self::Ply
     }
 
-    /// Whether the viewpoint is written.
+    /// Whether colours are written.
+    pub fn keeps_colors(self) -> bool {
+        matches!(self, Self::Ply | Self::Pcd | Self::Xyz)
+    }
+
+    /// Whether the viewpoint and the vertical are written.
     pub fn keeps_viewpoint(self) -> bool {
         matches!(self, Self::Ply | Self::Pcd)
     }
@@ -91,11 +99,12 @@ impl Contents {
             #[cfg(feature = "npy")]
             OutputFormat::Npy => npy::write(self, out),
             OutputFormat::Xyz => {
-                let names = rows::names(self, ["nx", "ny", "nz"]);
+                let mut names = rows::names(self, ["nx", "ny", "nz"]);
+                names.extend(self.colors.iter().flat_map(|_| rows::CHANNELS));
                 if names.len() > 3 {
                     writeln!(out, "# {}", names.join(" "))?;
                 }
-                rows::write_text(self, out)
+                rows::write_text(self, rows::Colors::Apart, out)
             }
         }
     }

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{rows, write_atomically};
+use super::rows::{self, Colors};
+use super::{UP_COMMENT, write_atomically};
 use crate::{Contents, Error, Positions};
 
 impl Contents {
@@ -25,12 +26,18 @@ fn write_commented(contents: &Contents, comment: &str, out: &mut dyn Write) -> i
         .map(|viewpoint| Contents::new(Positions::Double(vec![viewpoint])));
 
     writeln!(out, "ply\nformat binary_little_endian 1.0")?;
+    if let Some([x, y, z]) = contents.up {
+        writeln!(out, "comment {UP_COMMENT} {x} {y} {z}")?;
+    }
     for line in comment.lines() {
         writeln!(out, "comment {line}")?;
     }
     writeln!(out, "element vertex {}", contents.positions.len())?;
     for (column, name) in rows::names(contents, ["nx", "ny", "nz"]).iter().enumerate() {
         writeln!(out, "property {} {name}", type_name(single || column >= 3))?;
+    }
+    for name in contents.colors.iter().flat_map(|_| rows::CHANNELS) {
+        writeln!(out, "property uchar {name}")?;
     }
     if !contents.triangles.is_empty() {
         writeln!(
@@ -51,12 +58,12 @@ fn write_commented(contents: &Contents, comment: &str, out: &mut dyn Write) -> i
     }
     writeln!(out, "end_header")?;
 
-    rows::write_binary(contents, single, out)?;
+    rows::write_binary(contents, single, Colors::Apart, out)?;
     for triangle in &contents.triangles {
         out.write_all(&[3])?;
         out.write_all(triangle.map(u32::to_le_bytes).as_flattened())?;
     }
     camera.map_or(Ok(()), |camera| {
-        rows::write_binary(&camera, camera.positions.fit_single(), out)
+        rows::write_binary(&camera, camera.positions.fit_single(), Colors::Apart, out)
     })
 }

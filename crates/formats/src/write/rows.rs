@@ -1,11 +1,28 @@
-//! Points as rows: x, y, z, then any normal, then any intensity.
+//! Points as rows: x, y, z, then any normal, then any intensity, then any colour.
 
 use std::io::{self, Write};
+
+use gestalt3d_geometry::Color;
 
 use crate::positions::NEAR_ORIGIN;
 use crate::{Contents, Positions};
 
-/// The columns' names, with a format's own names for the normal.
+pub const CHANNELS: [&str; 3] = ["red", "green", "blue"];
+
+/// How a row holds a colour.
+#[derive(Clone, Copy)]
+pub enum Colors {
+    /// As three bytes.
+    Apart,
+    /// As the number 0xRRGGBB, which is PCL's `rgb`.
+    Packed,
+}
+
+fn packed([red, green, blue]: Color) -> u32 {
+    u32::from_be_bytes([0, red, green, blue])
+}
+
+/// The names of the columns before the colour, with a format's own names for the normal.
 pub fn names(contents: &Contents, normal: [&'static str; 3]) -> Vec<&'static str> {
     let normal = contents.normals.iter().flat_map(|_| normal);
     let intensity = contents.intensity.iter().map(|_| "intensity");
@@ -16,7 +33,7 @@ pub fn names(contents: &Contents, normal: [&'static str; 3]) -> Vec<&'static str
         .collect()
 }
 
-/// What follows a point's coordinates.
+/// What lies between a point's coordinates and its colour.
 pub fn attributes(contents: &Contents, index: usize) -> impl Iterator<Item = f32> {
     let normal = contents
         .normals
@@ -31,7 +48,12 @@ pub fn attributes(contents: &Contents, index: usize) -> impl Iterator<Item = f32
 }
 
 /// Little-endian rows, with the coordinates as `f32` if `single` and as `f64` if not.
-pub fn write_binary(contents: &Contents, single: bool, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_binary(
+    contents: &Contents,
+    single: bool,
+    colors: Colors,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let mut row = Vec::new();
     for (index, point) in contents.positions.iter().enumerate() {
         row.clear();
@@ -45,13 +67,18 @@ pub fn write_binary(contents: &Contents, single: bool, out: &mut dyn Write) -> i
             row.extend(point.map(f64::to_le_bytes).as_flattened());
         }
         attributes(contents, index).for_each(|value| row.extend(value.to_le_bytes()));
+        match (contents.colors().map(|own| own[index]), colors) {
+            (Some(color), Colors::Apart) => row.extend(color),
+            (Some(color), Colors::Packed) => row.extend(packed(color).to_le_bytes()),
+            (None, _) => {}
+        }
         out.write_all(&row)?;
     }
     Ok(())
 }
 
 /// Lines with the fewest digits that give each value back.
-pub fn write_text(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_text(contents: &Contents, colors: Colors, out: &mut dyn Write) -> io::Result<()> {
     let single = matches!(contents.positions, Positions::Single(_));
     for (index, point) in contents.positions.iter().enumerate() {
         for (value, gap) in point.into_iter().zip(["", " ", " "]) {
@@ -69,7 +96,11 @@ pub fn write_text(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
                 write!(out, " {value}")?;
             }
         }
-        writeln!(out)?;
+        match (contents.colors().map(|own| own[index]), colors) {
+            (Some([red, green, blue]), Colors::Apart) => writeln!(out, " {red} {green} {blue}")?,
+            (Some(color), Colors::Packed) => writeln!(out, " {}", packed(color))?,
+            (None, _) => writeln!(out)?,
+        }
     }
     Ok(())
 }

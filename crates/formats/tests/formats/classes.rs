@@ -69,12 +69,12 @@ fn every_file_gives_a_value_a_failure_or_a_note() {
         ("mug/1.xyz", POINT),
         ("mug/2.xyz", b"1 2 x\n"),
         ("mug/3.xyz", b"1 2 3\n4 5 6\n"),
-        ("mug/4.glb", b"glTF"),
+        ("mug/4.fbx", b"glTF"),
         ("tin/1.xyz", b"7 8 9\n"),
     ]);
     let classes = ClassFolder::open(folder.path()).unwrap();
     let note = classes.note().unwrap();
-    assert!(note.contains("loose.xyz") && note.contains("4.glb"));
+    assert!(note.contains("loose.xyz") && note.contains("4.fbx"));
     let only_x = |_: &_, file: Contents| match crate::points(&file)[..] {
         [[x, ..]] => Ok(x),
         _ => Err("too many"),

@@ -1,12 +1,15 @@
 //! Every reader and writer, through the public interface.
 
 mod arrays;
+mod bags;
 mod classes;
+mod colors;
 mod depth;
 mod encoders;
 mod inputs;
 mod lidar;
 mod meshes;
+mod placed;
 mod properties;
 mod records;
 mod replacing;
@@ -25,6 +28,11 @@ fn sensor_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("tests/sensors")
         .join(name)
+}
+
+/// One of the files that other libraries wrote.
+fn written(name: &str) -> PathBuf {
+    sensor_file("../written").join(name)
 }
 
 /// A new folder with these files in it.

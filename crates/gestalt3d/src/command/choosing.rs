@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use gestalt3d::{Classifier, Contents, Error, Input, Model, SceneModels, Shape};
+use gestalt3d::{Classifier, Contents, Error, Model, SceneModels, Shape};
 pub use gestalt3d::{
     DEFAULT_MODEL,
     parse::{direction, unit},
 };
 
-use super::{Global, batch::shown, reading::Reading};
+use super::{Global, item::Item};
 
 #[derive(clap::Args)]
 pub struct Choosing {
@@ -37,14 +37,8 @@ impl Choosing {
     }
 
     /// A file's one object, and its vertical. A scene is refused unless it is taken as a `single` one.
-    pub fn object(
-        &self,
-        file: &Path,
-        reading: &Reading,
-        single: bool,
-        global: &Global,
-    ) -> Result<(Shape, [f64; 3])> {
-        let input = Input::read(file, &reading.options()).map_err(advised)?;
+    pub fn object(&self, item: &Item, single: bool, global: &Global) -> Result<(Shape, [f64; 3])> {
+        let input = item.object().map_err(advised)?;
         if !single {
             input.require_one_object(global.seed).map_err(advised)?;
         }
@@ -69,13 +63,5 @@ pub fn advised(error: Error) -> anyhow::Error {
             anyhow!("{error}; give its unit with --unit")
         }
         error => error.into(),
-    }
-}
-
-/// An error that names its file. A reader's does already.
-pub fn with_place(error: anyhow::Error, file: &Path) -> anyhow::Error {
-    match error.is::<gestalt3d::formats::Error>() {
-        true => error,
-        false => error.context(shown(file)),
     }
 }

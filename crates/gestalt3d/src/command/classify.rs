@@ -1,17 +1,18 @@
 //! `gestalt3d classify`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use gestalt3d::formats::Kind;
 use gestalt3d::models::{Error, Unclear};
-use gestalt3d::{Classifier, Input, Prediction};
+use gestalt3d::{Classifier, Prediction};
 use serde_json::{Value, json};
 
-use super::batch::{Batch, plain, shown};
+use super::batch::{Batch, plain};
 use super::choosing::{Choosing, advised};
 use super::cutting::{Cutting, extent, summary};
+use super::item::{Item, Origin};
 use super::reading::Reading;
 use super::{Global, Usage, joined, note, png};
 
@@ -31,7 +32,7 @@ const NEAREST: usize = 3;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Meshes, clouds, or folders of them
+    /// Meshes, clouds, bags, or folders of them
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -62,14 +63,12 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
         return scenes(args, global);
     }
     let classifier = args.choosing.classifier(global)?;
-    let mut batch = Batch::new(&args.files);
+    let mut batch = Batch::new(&args.files, &args.reading);
     if args.views {
         views(args, global, &classifier, &mut batch)?;
     } else {
-        let work = |file: &Path| {
-            let (shape, up) = args
-                .choosing
-                .object(file, &args.reading, args.single, global)?;
+        let work = |item: &Item| {
+            let (shape, up) = args.choosing.object(item, args.single, global)?;
             match classifier.clone().with_up(up)?.classify(&shape) {
                 Err(Error::Unclear(why)) => Ok(Err(why)),
                 prediction => Ok(Ok(prediction?)),
@@ -83,20 +82,19 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
 fn views(args: &Args, global: &Global, classifier: &Classifier, batch: &mut Batch) -> Result<()> {
     let (mut views, mut used, mut unclear) = (classifier.views()?, Vec::new(), None);
     batch.each(
-        |file| {
-            args.choosing
-                .object(file, &args.reading, args.single, global)
-        },
+        |item| args.choosing.object(item, args.single, global),
         |file, (shape, up)| {
             views.set_up(up)?;
             match views.add(&shape) {
-                Ok(()) => used.push(file.to_string_lossy().into_owned()),
+                Ok(()) => used.push(match file.frame {
+                    Some(_) => file.to_string(),
+                    None => file.file.to_string_lossy().into_owned(),
+                }),
                 Err(Error::Unclear(why)) => note(format_args!(
-                    "note: {} is left out: {}",
-                    shown(file),
+                    "note: {file} is left out: {}",
                     unclear.insert(why)
                 )),
-                Err(error) => return Err(error).with_context(|| shown(file)),
+                Err(error) => return Err(error).with_context(|| file.to_string()),
             }
             Ok(())
         },
@@ -105,10 +103,10 @@ fn views(args: &Args, global: &Global, classifier: &Classifier, batch: &mut Batc
         return Ok(());
     };
     let (json, text) = answer(&outcome);
-    let text = format!("{text}, from {} of {} views", used.len(), batch.files.len());
+    let text = format!("{text}, from {} of {} views", used.len(), batch.total);
     print(
         global,
-        &args.files[0],
+        &args.files[0].as_path().into(),
         (joined(json, json!({ "views": used })), text),
     )
 }
@@ -117,7 +115,7 @@ fn scenes(args: &Args, global: &Global) -> Result<()> {
     let segmenter = args.cutting.segmenter(args.choosing.up, global.seed);
     let mut models = args.choosing.for_scenes()?;
     models.rooms = models.rooms.map(|rooms| args.cutting.in_unit(rooms));
-    let mut batch = Batch::new(&args.files);
+    let mut batch = Batch::new(&args.files, &args.reading);
     for (output, kind) in [(&args.mask, Kind::Mask), (&args.picture, Kind::Picture)] {
         if let Some(output) = output {
             ensure!(
@@ -128,16 +126,18 @@ fn scenes(args: &Args, global: &Global) -> Result<()> {
                 .guard(output, kind, batch.files.iter().chain(&args.choosing.model))?;
         }
     }
-    let work = |file: &Path| {
-        let input = Input::read_scene(file, &args.reading.options());
+    let work = |item: &Item| {
+        let input = item.scene();
         let (cut, objects) = input
             .and_then(|input| models.classify(input, &segmenter))
             .map_err(advised)?;
         if let Some(mask) = &args.mask {
-            cut.write_mask(mask).map_err(advised)?;
+            cut.write_mask(item.output(mask, Kind::Mask, &[])?)
+                .map_err(advised)?;
         }
         if let Some(picture) = &args.picture {
-            cut.picture(&objects)?.write(picture)?;
+            cut.picture(&objects)?
+                .write(&item.output(picture, Kind::Picture, &[])?)?;
         }
         let lines = objects.iter().zip(1..).map(|(object, number)| {
             let ((json, text), (bounds, place)) =
@@ -147,7 +147,7 @@ fn scenes(args: &Args, global: &Global) -> Result<()> {
                 format!("{text}; {place}"),
             )
         });
-        Ok((summary(file, &cut), Vec::from_iter(lines)))
+        Ok((summary(&item.origin, &cut), Vec::from_iter(lines)))
     };
     batch.each(work, |file, (summary, lines)| {
         note(summary);
@@ -158,9 +158,12 @@ fn scenes(args: &Args, global: &Global) -> Result<()> {
     batch.finish()
 }
 
-pub fn print(global: &Global, file: &Path, (json, text): (Value, String)) -> Result<()> {
-    let json = joined(json, json!({ "file": file.to_string_lossy() }));
-    global.print(&json, format_args!("{}: {text}", shown(file)))
+pub fn print(global: &Global, origin: &Origin, (json, text): (Value, String)) -> Result<()> {
+    let json = joined(json, json!({ "file": origin.file.to_string_lossy() }));
+    global.print(
+        &joined(json, origin.frame_keys()),
+        format_args!("{origin}: {text}"),
+    )
 }
 
 /// An answer as JSON and as text.

@@ -2,28 +2,31 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use gestalt3d::Contents;
 use gestalt3d::formats::OutputFormat;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::batch::Batch;
+use super::item::Item;
 use super::reading::Reading;
-use super::{Global, note};
+use super::{Global, joined, note};
 
 const EXAMPLES: &str = "\
-Coordinates, normals and intensity are kept. Only PLY holds triangles, and only PLY and PCD a viewpoint.
+Coordinates, normals and intensity are kept, and so are colours except in NPY. Only PLY holds triangles,
+and only PLY and PCD a viewpoint and a vertical. Each frame of a bag gets a file, such as scan-000007.pcd.
 An existing output is replaced once the new one is whole.
 
 Examples:
   gestalt3d convert tile.laz tile.ply
-  gestalt3d convert chair.off chair.pcd --points 2048 --seed 7";
+  gestalt3d convert chair.off chair.pcd --points 2048 --seed 7
+  gestalt3d convert drive/ scan.pcd --frame ::10";
 
 /// Write a shape file as PLY, PCD, NPY or XYZ
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Any file that `info` reads
+    /// Any file or bag that `info` reads
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// A .ply, .pcd, .npy or .xyz file
@@ -45,23 +48,39 @@ pub fn run(args: &Args, global: &Global) -> anyhow::Result<()> {
     let format = OutputFormat::of(&args.output)?;
     args.reading
         .guard(&args.output, format.into(), [&args.input])?;
-    let mut contents = args.reading.read(&args.input)?;
+    let mut batch = Batch::one(&args.input, &args.reading);
+    batch.each(
+        |item| convert(args, item, format, global.seed),
+        |origin, (json, text)| global.print(&joined(json, origin.frame_keys()), text),
+    )?;
+    batch.finish()
+}
+
+/// Writes one file, and gives the result as JSON and as text.
+fn convert(
+    args: &Args,
+    item: &Item,
+    format: OutputFormat,
+    seed: u64,
+) -> anyhow::Result<(Value, String)> {
+    let mut contents = item.contents()?;
     let dropped = contents.dropped();
     if let Some(count) = args.points.map(|count| count as usize) {
-        contents = contents
-            .sample(count, global.seed)
-            .with_context(|| args.input.display().to_string())?;
-        if contents.positions().len() < count {
+        contents = contents.sample(count, seed)?;
+        if contents.positions().len() < count && item.is_first() {
             note(format_args!(
                 "note: the cloud has fewer than {count} points, so all are kept"
             ));
         }
     }
-    contents.write(&args.output)?;
-    note_unread(&contents, dropped);
-    note_unwritten(&contents, format);
+    let output = item.output(&args.output, format.into(), &[])?;
+    contents.write(&output)?;
+    if item.is_first() {
+        note_unread(&contents, dropped);
+        note_unwritten(&contents, format);
+    }
 
-    let file = args.output.display().to_string();
+    let file = output.display().to_string();
     let points = contents.positions().len();
     let triangles = if format.keeps_triangles() {
         contents.triangles().len()
@@ -75,10 +94,7 @@ pub fn run(args: &Args, global: &Global) -> anyhow::Result<()> {
     } else {
         String::new()
     };
-    global.print(
-        &json,
-        format_args!("wrote {points} points{faces} to {file}"),
-    )
+    Ok((json, format!("wrote {points} points{faces} to {file}")))
 }
 
 /// Says what the input has and no output can have.
@@ -108,7 +124,10 @@ pub fn note_unwritten(contents: &Contents, format: OutputFormat) {
     {
         note("note: the viewpoint was not written; PLY and PCD keep it");
     }
-    if let Some([x, y, z]) = contents.up() {
+    if contents.colors().is_some() && !format.keeps_colors() {
+        note("note: the colours were not written; PLY, PCD and XYZ keep them");
+    }
+    if let Some([x, y, z]) = contents.up().filter(|_| !format.keeps_viewpoint()) {
         note(format_args!(
             "note: the output does not say which way is up; give it --up {x},{y},{z} where that matters"
         ));

@@ -1,12 +1,10 @@
 //! The options of every subcommand that cuts up a scene, and how its objects are reported.
 
-use std::path::Path;
-
 use clap::ValueEnum;
 use gestalt3d::{Rooms, Segment, Segmented, Segmenter, geometry::Support, models::Setting};
 use serde_json::{Value, json};
 
-use super::{batch::shown, choosing::unit};
+use super::{choosing::unit, item::Origin};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum SupportName {
@@ -72,7 +70,7 @@ impl Cutting {
 
 /// What was removed and what was left, for standard error.
 pub fn summary(
-    file: &Path,
+    origin: &Origin,
     Segmented {
         scene,
         room,
@@ -96,7 +94,7 @@ pub fn summary(
         Some(why @ Setting::Unit(_)) => format!(" ({why}: give --unit to have it named as one)"),
         _ => String::new(),
     };
-    format!("{}: {objects} {support}{doubt}", shown(file))
+    format!("{origin}: {objects} {support}{doubt}")
 }
 
 /// An object's box and point count, as JSON and as text.

@@ -1,19 +1,20 @@
 //! `gestalt3d describe`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use clap::ValueEnum;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use gestalt3d::descriptors::{Blocks, Descriptor, Keypoints, Matrix, Settings, describe_in_blocks};
 use gestalt3d::formats::{Kind, write_npy_blocks};
 use gestalt3d::geometry::{MAX_NEIGHBORS, MAX_SAMPLES, RADII};
 use gestalt3d::{Contents, ReadOptions};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::batch::Batch;
 use super::choosing::Choosing;
+use super::item::Item;
 use super::reading::Reading;
-use super::{Global, has_extension, note};
+use super::{Global, has_extension, joined, note};
 
 const EXAMPLES: &str = "\
 The output is a matrix of f32. A row that is undefined is NaN, and the command says how many are.
@@ -67,7 +68,7 @@ impl Choice {
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A cloud or a mesh
+    /// A cloud, a mesh, or a bag, whose frames each get a file such as out-000007.npy
     file: PathBuf,
     /// What to compute
     #[arg(long)]
@@ -139,19 +140,41 @@ fn position(text: &str) -> Result<[f64; 3], &'static str> {
 }
 
 pub fn run(args: &Args, global: &Global) -> anyhow::Result<()> {
-    let inputs = [&args.file]
-        .into_iter()
-        .chain(&args.keypoints)
-        .chain(&args.choosing.model);
-    args.reading.guard(&args.output, Kind::Matrix, inputs)?;
+    let inputs = [&args.file].into_iter().chain(&args.keypoints);
+    let inputs = Vec::from_iter(inputs.chain(&args.choosing.model));
+    args.reading
+        .guard(&args.output, Kind::Matrix, inputs.clone())?;
     note_unused_options(args);
-    let contents = args.reading.read(&args.file)?;
+    let mut batch = Batch::one(&args.file, &args.reading);
+    batch.each(
+        |item| {
+            write(
+                args,
+                global,
+                item,
+                &item.output(&args.output, Kind::Matrix, &inputs)?,
+            )
+        },
+        |origin, (json, text)| global.print(&joined(json, origin.frame_keys()), text),
+    )?;
+    batch.finish()
+}
+
+/// Describes one shape, and gives the result as JSON and as text.
+fn write(
+    args: &Args,
+    global: &Global,
+    item: &Item,
+    output: &Path,
+) -> anyhow::Result<(Value, String)> {
+    let contents = item.contents()?;
     let dropped = contents.dropped();
-    note_dropped(&contents, "points");
+    if item.is_first() {
+        note_dropped(&contents, "points");
+    }
     let settings = settings(args, global, &contents)?;
 
-    let blocks = blocks(args, global, contents, &settings)
-        .with_context(|| args.file.display().to_string())?;
+    let blocks = blocks(args, global, contents, &settings)?;
     let ([rows, columns], radius) = (blocks.shape(), blocks.radius());
     if let (Some(radius), None) = (radius, args.radius) {
         note(format_args!(
@@ -160,9 +183,9 @@ pub fn run(args: &Args, global: &Global) -> anyhow::Result<()> {
     }
     let mut undefined = 0;
     let blocks = blocks.inspect(|block| undefined += block.as_ref().map_or(0, Matrix::undefined));
-    write_npy_blocks(&args.output, [rows, columns], blocks)?;
+    write_npy_blocks(output, [rows, columns], blocks)?;
 
-    let file = args.output.display().to_string();
+    let file = output.display().to_string();
     let json = json!({
         "file": file,
         "rows": rows,
@@ -171,12 +194,9 @@ pub fn run(args: &Args, global: &Global) -> anyhow::Result<()> {
         "dropped": dropped,
         "radius": radius,
     });
-    global.print(
-        &json,
-        format_args!(
-            "wrote {rows} x {columns} values to {file}; undefined rows (NaN): {undefined}"
-        ),
-    )
+    let text =
+        format!("wrote {rows} x {columns} values to {file}; undefined rows (NaN): {undefined}");
+    Ok((json, text))
 }
 
 fn settings(args: &Args, global: &Global, contents: &Contents) -> anyhow::Result<Settings> {

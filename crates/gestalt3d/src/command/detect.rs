@@ -1,15 +1,16 @@
 //! `gestalt3d detect`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use gestalt3d::{Detection, Detector, Input, Model, formats::Kind, geometry::UprightBox, picture};
+use gestalt3d::{Detection, Detector, Model, formats::Kind, geometry::UprightBox, picture};
 use serde_json::{Value, json};
 
-use super::batch::{Batch, shown};
+use super::batch::Batch;
 use super::choosing::{advised, direction, unit};
 use super::classify::print;
+use super::item::Item;
 use super::reading::Reading;
 use super::{Global, Usage, note, png, score};
 
@@ -20,16 +21,17 @@ and the yaw is in radians about the vertical.
 Examples:
   gestalt3d detect 000042.bin --picture cars.png
   gestalt3d detect drive/ --json --min-score 0.5
+  gestalt3d detect drive.mcap --topic /velodyne_points --frame ::10
   gestalt3d detect survey.laz --unit ft";
 
 /// Find the cars in lidar scans
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Clouds, or folders of them
+    /// Clouds, bags, or folders of them
     #[arg(required = true, value_name = "SCAN")]
     scans: Vec<PathBuf>,
-    /// Draw one scan from above, with its boxes
+    /// Draw one scan, or each frame of one bag, from above, with its boxes
     #[arg(long, value_name = "OUT.png", value_parser = PathBufValueParser::new().try_map(png))]
     picture: Option<PathBuf>,
     /// Leave out boxes under this score, which is from 0.1 to 1
@@ -51,7 +53,7 @@ pub struct Args {
 pub fn run(args: &Args, global: &Global) -> Result<()> {
     let mut detector = Detector::new(Model::open(&args.model)?)?;
     (detector.min_score, detector.up, detector.unit) = (args.min_score, args.up, args.unit);
-    let mut batch = Batch::new(&args.scans);
+    let mut batch = Batch::new(&args.scans, &args.reading);
     if let Some(picture) = &args.picture {
         ensure!(
             batch.files.len() <= 1,
@@ -63,21 +65,31 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
             batch.files.iter().chain([&args.model]),
         )?;
     }
-    let work = |file: &Path| detect(args, &detector, file).map_err(advised);
-    batch.each(work, |file, cars| {
+    let work = |item: &Item| {
+        let picture = args
+            .picture
+            .as_ref()
+            .map(|path| item.output(path, Kind::Picture, &[]));
+        detect(&detector, item, picture.transpose()?).map_err(advised)
+    };
+    batch.each(work, |origin, cars| {
         if cars.is_empty() {
-            note(format_args!("{}: no cars", shown(file)));
+            note(format_args!("{origin}: no cars"));
         }
         cars.iter()
-            .try_for_each(|car| print(global, file, line(car)))
+            .try_for_each(|car| print(global, origin, line(car)))
     })?;
     batch.finish()
 }
 
-fn detect(args: &Args, detector: &Detector, file: &Path) -> gestalt3d::Result<Vec<Detection>> {
-    let input = Input::read_scene(file, &args.reading.options())?;
+fn detect(
+    detector: &Detector,
+    item: &Item,
+    picture: Option<PathBuf>,
+) -> gestalt3d::Result<Vec<Detection>> {
+    let input = item.scene()?;
     let cars = input.detect(detector)?;
-    if let Some(path) = &args.picture {
+    if let Some(path) = &picture {
         picture::cars(input.scan()?, detector, &cars)?.write(path)?;
     }
     Ok(cars)

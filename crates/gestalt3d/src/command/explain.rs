@@ -7,9 +7,10 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use gestalt3d::{formats::Kind, geometry::Point, picture};
 use serde_json::json;
 
-use super::batch::shown;
-use super::choosing::{Choosing, with_place};
+use super::batch::{shown, with_place};
+use super::choosing::Choosing;
 use super::classify::{answer, print};
+use super::item::Item;
 use super::reading::Reading;
 use super::{Global, has_extension, joined};
 
@@ -52,12 +53,12 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
     let inputs = [&args.file].into_iter().chain(&args.choosing.model);
     args.reading.guard(&args.output, kind, inputs)?;
     let classifier = args.choosing.classifier(global)?;
-    let (shape, up) = (args
-        .choosing
-        .object(&args.file, &args.reading, args.single, global))
-    .map_err(|error| with_place(error, &args.file))?;
+    let options = args.reading.options();
+    let item = Item::only(&args.file, &options)?;
+    let (shape, up) = (args.choosing.object(&item, args.single, global))
+        .map_err(|error| with_place(error, &item.origin))?;
     let why = classifier.with_up(up)?.explain(&shape);
-    let why = why.with_context(|| shown(&args.file))?;
+    let why = why.with_context(|| item.origin.to_string())?;
     match is_picture {
         true => picture::explanation(&why, up)?.write(&args.output)?,
         false => picture::write_explanation(&why, &args.output)?,
@@ -72,7 +73,7 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
     let (json, text) = answer(&Ok(why.prediction));
     print(
         global,
-        &args.file,
+        &item.origin,
         (
             joined(json, parts),
             format!("{text}; wrote {}", shown(&args.output)),

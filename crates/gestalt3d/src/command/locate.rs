@@ -1,15 +1,16 @@
 //! `gestalt3d locate`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use gestalt3d::registration::{Error, pose_to_rows};
-use gestalt3d::{Input, Instance, LocateSettings, Part, formats::Kind, picture};
+use gestalt3d::{Instance, LocateSettings, Part, formats::Kind, picture};
 use serde_json::json;
 
 use super::batch::{Batch, shown};
 use super::classify::print;
+use super::item::Item;
 use super::reading::Reading;
 use super::{Global, Usage, matrix, note, png, score};
 
@@ -28,7 +29,7 @@ Examples:
 pub struct Args {
     /// The part: a mesh, or a scan of all of it or of one side
     part: PathBuf,
-    /// Clouds or depth images, or folders of them
+    /// Clouds, depth images, bags, or folders of them
     #[arg(required = true, value_name = "SCENE")]
     scenes: Vec<PathBuf>,
     /// Find up to this many instances in each scene
@@ -40,7 +41,7 @@ pub struct Args {
     /// Leave out instances under this score, which is from 0 to 1
     #[arg(long, value_name = "SCORE", default_value_t = LocateSettings::MIN_SCORE, value_parser = score)]
     min_score: f32,
-    /// Draw one scene with the part at each pose
+    /// Draw one scene, or each frame of one bag, with the part at each pose
     #[arg(long, value_name = "OUT.png", value_parser = PathBufValueParser::new().try_map(png))]
     picture: Option<PathBuf>,
     #[command(flatten)]
@@ -56,7 +57,7 @@ fn scale(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<()> {
-    let mut batch = Batch::new(&args.scenes);
+    let mut batch = Batch::new(&args.scenes, &args.reading);
     if let Some(picture) = &args.picture {
         ensure!(
             batch.files.len() <= 1,
@@ -68,19 +69,21 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
             batch.files.iter().chain([&args.part]),
         )?;
     }
-    let shape = Input::read(&args.part, &args.reading.options_beside(&args.part))?.into_shape();
+    let advice = "`convert --frame N`, which saves the part as a file";
+    let contents = args.reading.read_beside(&args.part, (None, None), advice)?;
+    let shape = contents.into_shape().with_context(|| shown(&args.part))?;
     let part = Part::scaled(&shape, args.part_scale).with_context(|| shown(&args.part))?;
     batch.each(
-        |file| locate(args, &part, file),
-        |file, found| {
+        |item| locate(args, &part, item),
+        |origin, found| {
             if found.is_empty() {
-                note(format_args!("{}: the part was not found", shown(file)));
+                note(format_args!("{origin}: the part was not found"));
             }
             found.iter().try_for_each(|Instance { pose, score, .. }| {
                 let json = json!({ "pose": pose_to_rows(pose), "score": score });
                 print(
                     global,
-                    file,
+                    origin,
                     (
                         json,
                         format!("score {score:.2}\n{}", matrix::text(pose, &shape)),
@@ -92,15 +95,19 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
     batch.finish()
 }
 
-fn locate(args: &Args, part: &Part, file: &Path) -> Result<Vec<Instance>> {
-    let scene = Input::read_scene(file, &args.reading.options())?.into_shape();
+fn locate(args: &Args, part: &Part, item: &Item) -> Result<Vec<Instance>> {
+    let scene = item.scene().map_err(super::choosing::advised)?.into_shape();
     let mut settings = LocateSettings::default();
     (settings.count, settings.min_score) = (args.count.into(), args.min_score);
     let found = part
         .locate(&scene, &settings)
         .map_err(|error| advised(error, args.part_scale))?;
     if let Some(path) = &args.picture {
-        picture::instances(part, &scene, &found)?.write(path)?;
+        picture::instances(part, &scene, &found)?.write(&item.output(
+            path,
+            Kind::Picture,
+            &[],
+        )?)?;
     }
     Ok(found)
 }

@@ -9,6 +9,7 @@ pub mod describe;
 pub mod detect;
 pub mod explain;
 pub mod info;
+mod item;
 pub mod locate;
 mod matrix;
 pub mod models;

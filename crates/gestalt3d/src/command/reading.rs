@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use gestalt3d::formats::{
-    Columns, Decimal, DepthUnit, Error, Format, Intrinsics, Kind, Sensor, check_output,
+    Cause, Columns, Decimal, DepthUnit, Error, Format, FrameRange, Intrinsics, Kind, Sensor,
+    check_output,
 };
 use gestalt3d::{Contents, ReadOptions};
 
@@ -25,19 +26,21 @@ pub struct Reading {
     /// .bin: kitti, nuscenes, sydney, the floats in a point such as 6, or its doubles such as 3xf64 [default: from the values]
     #[arg(long, value_name = "NAME|N")]
     sensor: Option<Sensor>,
-    /// Depth image: the camera in pixels, or a file with its matrix [default: from intrinsics.txt or scene_camera.json near the image]
+    /// Depth image: the camera in pixels, or a file with its matrix [default: from intrinsics.txt or scene_camera.json near the image, or a bag's CameraInfo]
     #[arg(long, value_name = "FX,FY,CX,CY|FILE")]
     intrinsics: Option<Intrinsics>,
     /// Depth image: mm, cm, m, sunrgbd, the steps in a metre (5000) or the metres in a step (0.0001) [default: from the layout, or mm]
     #[arg(long, value_name = "UNIT")]
     depth_unit: Option<DepthUnit>,
+    /// Bag: the topic with the clouds or depth images [default: the only one]
+    #[arg(long, value_name = "NAME")]
+    topic: Option<String>,
+    /// Bag: one frame, counted from 0, or a range such as 10:20, or ::5 for every fifth [default: all]
+    #[arg(long, alias = "frames", value_name = "N|START:END:STEP")]
+    frame: Option<FrameRange>,
 }
 
 impl Reading {
-    pub fn read(&self, path: &Path) -> Result<Contents, Error> {
-        Contents::read(path, &self.options())
-    }
-
     /// [`check_output`], with the files that these options name among the inputs. Every output goes through it.
     pub fn guard<'a>(
         &'a self,
@@ -52,13 +55,31 @@ impl Reading {
         check_output(output, kind, inputs.into_iter().chain(camera))
     }
 
-    /// The options for a second file, which may be of another kind than those that they are meant
-    /// for. `--format` applies to it only if its extension names no format.
-    pub fn options_beside(&self, path: &Path) -> ReadOptions {
-        ReadOptions {
+    /// Reads a second file, which may be of another kind than those that the options are meant for.
+    /// `--format` applies to it only if its extension names no format. If it is a bag, it has a `topic`
+    /// and a `frame` of its own, and `advice` says how to give those.
+    pub fn read_beside(
+        &self,
+        path: &Path,
+        (topic, frame): (Option<&String>, Option<u64>),
+        advice: &'static str,
+    ) -> Result<Contents, Error> {
+        let options = ReadOptions {
             format: Format::of(path).or(self.format),
+            topic: topic.or(self.topic.as_ref()).cloned(),
+            frames: frame.map(FrameRange::from),
             ..self.options()
-        }
+        };
+        Contents::read(path, &options).map_err(|mut error| {
+            if let Cause::Ambiguous {
+                option: option @ ("--frame N" | "--topic"),
+                ..
+            } = &mut *error.cause
+            {
+                *option = advice;
+            }
+            error
+        })
     }
 
     pub fn options(&self) -> ReadOptions {
@@ -70,6 +91,8 @@ impl Reading {
             sensor: self.sensor,
             intrinsics: self.intrinsics.clone(),
             depth_unit: self.depth_unit,
+            topic: self.topic.clone(),
+            frames: self.frame,
             ..ReadOptions::default()
         }
     }

@@ -58,7 +58,10 @@ impl Saving {
     /// The name and the comment of an object's file, or of the picture. A file is known for ours by
     /// the comment that goes with its name, so a renamed copy is the user's.
     fn name_and_comment(&self, number: Option<usize>) -> (String, String) {
-        let stem = self.scene.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = match self.scene.to_str() {
+            Some("-") => "stdin".into(),
+            _ => self.scene.file_stem().unwrap_or_default().to_string_lossy(),
+        };
         match number {
             Some(number) => (
                 format!("{stem}-{number:03}.ply"),

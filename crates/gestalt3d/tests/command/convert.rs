@@ -41,11 +41,12 @@ fn what_the_output_lacks_is_said() {
     let folder = tempfile::tempdir().unwrap();
     for (name, note) in [
         ("coloured.off", "only the mesh's vertices"),
-        ("coloured.off", "not kept: colours"),
+        ("tabs-and-colours.xyz", "the colours were not written"),
+        ("map-coordinates.las", "not kept: classes"),
         ("organised-with-holes.pcd", "10 points are not finite"),
     ] {
         let output = gestalt3d("convert")
-            .args([input(name), folder.path().join("a.xyz")])
+            .args([input(name), folder.path().join("a.npy")])
             .output()
             .unwrap();
         assert!(

@@ -29,7 +29,7 @@ fn text_has_a_fact_a_line() {
         .output()
         .unwrap();
     let expected = "points     60\ntriangles  0\ndropped    0\nmin        0.5 -8.21875 6.875\nmax        5.375 -5.78125 15.75\n\
-                    normals    no\nintensity  no\nnot read   id\n";
+                    normals    no\nintensity  no\ncolours    no\nnot read   id\n";
     assert_eq!(String::from_utf8_lossy(&output.stdout), expected);
 }
 

@@ -144,7 +144,7 @@ impl BopFrame {
 
 impl Intrinsics {
     /// fx, fy, cx and cy.
-    pub(super) fn values(&self) -> Result<[f64; 4], Cause> {
+    pub(crate) fn values(&self) -> Result<[f64; 4], Cause> {
         let [fx, fy, cx, cy] = match self {
             Self::Values(values) => *values,
             Self::File(path) => read_text(path).map_err(|fault| {

@@ -1,7 +1,7 @@
 //! Depth images. Points are in metres in the camera's frame: x right, y down, z forward.
 
 mod camera;
-mod png;
+pub mod png;
 
 use std::io::{Read, Seek};
 use std::path::Path;
@@ -42,16 +42,22 @@ impl Image {
     ) -> Result<Contents> {
         let layout = match (&options.intrinsics, options.depth_unit) {
             (Some(_), Some(_)) => Layout::Unknown,
+            _ if super::stdin::is_named(path) => Layout::Unknown,
             _ => Layout::around(path)?,
         };
         let intrinsics = options
             .intrinsics
             .clone()
             .or_else(|| layout.intrinsics(self.size));
-        let [fx, fy, cx, cy] = intrinsics.ok_or(no_camera)?.values()?;
+        let camera = intrinsics.ok_or(no_camera)?.values()?;
         let unit = options.depth_unit.map_or_else(|| self.unit(&layout), Ok)?;
+        Ok(self.points(camera, unit))
+    }
 
-        let (mut points, mut kept) = (Vec::new(), Vec::new());
+    /// The point of each measured pixel, for a pinhole camera.
+    pub fn points(&self, [fx, fy, cx, cy]: [f64; 4], unit: DepthUnit) -> Contents {
+        let count = self.measured().count();
+        let (mut points, mut kept) = (Vec::with_capacity(count), Vec::with_capacity(count));
         for (row, values) in self.values.chunks(self.size[1].max(1)).enumerate() {
             for (column, &value) in values
                 .iter()
@@ -64,7 +70,7 @@ impl Image {
                 kept.push((row * self.size[1] + column) as u32);
             }
         }
-        Ok(Contents {
+        Contents {
             dropped: self.values.len() - points.len(),
             order: Some(FileOrder {
                 shape: self.size.into(),
@@ -73,7 +79,7 @@ impl Image {
             viewpoint: Some([0.0; 3]),
             up: Some([0.0, -1.0, 0.0]),
             ..Contents::new(Positions::Single(points))
-        })
+        }
     }
 
     fn measured(&self) -> impl Iterator<Item = f32> + '_ {

@@ -32,7 +32,7 @@ pub fn read(
     let roles = match (&options.columns, sensor) {
         (_, Sensor::Sydney) => SYDNEY,
         (Some(chosen), _) => chosen.roles::<&str>(&[], fields.len())?,
-        (None, Sensor::Kitti) => Roles([Some(0), Some(1), Some(2), None, None, None, Some(3)]),
+        (None, Sensor::Kitti) => Roles::from_column(0, Some(3)),
         (None, _) => width::roles(
             &Sample::read(&mut file, size, stride, fields[0].datatype)?.columns(fields.len()),
         ),

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 use super::sample::{Sample, is_distance};
 use crate::read::columns::{finite, is_byte, is_normal};
-use crate::read::roles::{NORMAL, Roles};
+use crate::read::roles::{COLOR, NORMAL, Roles};
 
 /// The widths that are recognised.
 const WIDTHS: RangeInclusive<usize> = 3..=10;
@@ -84,8 +84,9 @@ pub fn roles(columns: &[Vec<f64>]) -> Roles {
     let is_padding = |column: usize| rest.len() > 1 && all(&columns[column], |value| value == 1.0);
     let intensity = rest.iter().copied().find(|&column| !is_padding(column));
     let intensity = intensity.filter(|&column| !is_coloured && all(&columns[column], is_distance));
-    let [nx, ny, nz] = [0, 1, 2].map(|axis| normal.map(|first| first + axis));
-    Roles([Some(0), Some(1), Some(2), nx, ny, nz, intensity])
+    let color = (is_coloured && rest[2] == rest[0] + 2).then(|| rest[0]);
+    let roles = Roles::from_column(0, intensity);
+    roles.with_three(NORMAL, normal).with_three(COLOR, color)
 }
 
 /// Whether there are columns after x, y and z, each of a kind that those are not all of, and they
