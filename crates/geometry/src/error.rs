@@ -99,6 +99,19 @@ impl Error {
         })
     }
 
+    /// Passes triangles whose corners are among this many `vertices`, and else gives [`Error::MissingVertex`].
+    pub fn check_corners(triangles: &[[u32; 3]], vertices: usize) -> Result<()> {
+        let corners = triangles.as_flattened();
+        match corners.iter().position(|&v| v as usize >= vertices) {
+            None => Ok(()),
+            Some(corner) => Err(Self::MissingVertex {
+                triangle: corner / 3,
+                vertex: corners[corner],
+                vertices,
+            }),
+        }
+    }
+
     /// Passes one entry a point, and else gives [`Error::LengthMismatch`].
     pub fn check_length(what: &'static str, found: usize, expected: usize) -> Result<()> {
         if found == expected {

@@ -55,7 +55,7 @@ mod surface;
 
 pub use error::{Error, Result};
 pub use grid::bresenham::Trace;
-pub use grid::downsample::{Downsampled, downsample};
+pub use grid::downsample::{Downsampled, downsample, downsample_f64};
 pub use grid::occupancy::{Cell, OccupancyGrid};
 pub use grid::voxels::{Fit, VoxelGrid, VoxelSettings, voxelize, voxelize_fitted};
 pub use pose::Pose;

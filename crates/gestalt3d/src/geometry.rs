@@ -24,8 +24,8 @@ pub use gestalt3d_geometry::{
 
 // Grids.
 pub use gestalt3d_geometry::{
-    Cell, Downsampled, Fit, OccupancyGrid, Trace, VoxelGrid, VoxelSettings, downsample, voxelize,
-    voxelize_fitted,
+    Cell, Downsampled, Fit, OccupancyGrid, Trace, VoxelGrid, VoxelSettings, downsample,
+    downsample_f64, voxelize, voxelize_fitted,
 };
 
 // Scenes.

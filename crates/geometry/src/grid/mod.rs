@@ -2,5 +2,6 @@
 
 pub(crate) mod bresenham;
 pub(crate) mod downsample;
+mod numbering;
 pub(crate) mod occupancy;
 pub(crate) mod voxels;

@@ -17,14 +17,8 @@ impl Mesh {
     /// Triangles may have no area, and their winding is not relied on.
     pub fn new(vertices: &[impl Coordinates], triangles: Vec<[u32; 3]>) -> Result<Self> {
         origin::check_finite(vertices)?;
+        Error::check_corners(&triangles, vertices.len())?;
         let corners = triangles.as_flattened();
-        if let Some(corner) = corners.iter().position(|&v| v as usize >= vertices.len()) {
-            return Err(Error::MissingVertex {
-                triangle: corner / 3,
-                vertex: corners[corner],
-                vertices: vertices.len(),
-            });
-        }
         let origin = match corners {
             [] => origin::choose(vertices.len(), |i| vertices[i].coordinates()),
             _ => origin::choose(corners.len(), |i| {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::{Coordinates, Error, Point, Result};
+use crate::{Coordinates, Error, Point, Result, vectorized};
 
 /// How many points vote on the origin.
 const VOTERS: usize = 1024;
@@ -44,15 +44,17 @@ pub(crate) fn choose(count: usize, position: impl Fn(usize) -> [f64; 3]) -> [f64
 }
 
 /// Refuses the first position that is NaN or infinite.
-pub(crate) fn check_finite(positions: &[impl Coordinates]) -> Result<()> {
-    let finite = |position: [f64; 3]| position.iter().all(|x| x.is_finite());
-    match positions
-        .iter()
-        .position(|position| !finite(position.coordinates()))
-    {
-        Some(index) => Err(Error::NonFinite { index }),
-        None => Ok(()),
+pub(crate) fn check_finite<P: Coordinates>(positions: &[P]) -> Result<()> {
+    let is_blank = |position: &P| {
+        let [x, y, z] = position.coordinates();
+        !(x.is_finite() & y.is_finite() & z.is_finite())
+    };
+    // A count has no early exit, so it is vectorised.
+    if vectorized!(_ => positions.iter().filter(|position| is_blank(position)).count()) == 0 {
+        return Ok(());
     }
+    let index = positions.iter().position(is_blank).unwrap_or(0);
+    Err(Error::NonFinite { index })
 }
 
 /// The offset of `position` from `origin`.

@@ -1,6 +1,6 @@
 //! Which of a sensor's points are missing returns.
 
-use crate::{Cloud, Coordinates, Result};
+use crate::{Cloud, Coordinates, Result, vectorized};
 
 /// The depth 65535 as drivers leave it: unscaled, and in metres at 1,000, 5,000 and 10,000 steps a metre.
 const SATURATED: [f64; 4] = [65535.0, 65.535, 13.107, 6.5535];
@@ -19,14 +19,7 @@ impl Cloud {
     ///
     /// This is no rule for a mesh's vertices, or for points that you made yourself.
     pub fn missing_returns<P: Coordinates>(positions: &[P]) -> Vec<u32> {
-        match P::as_points(positions) {
-            Some(points) => missing_among(|| {
-                points
-                    .iter()
-                    .map(|&[x, y, z]| [x.into(), y.into(), z.into()])
-            }),
-            None => missing_among(|| positions.iter().map(P::coordinates)),
-        }
+        missing_among(positions)
     }
 
     /// A sensor's `positions` without its [missing returns](Self::missing_returns), and the index
@@ -50,23 +43,31 @@ impl Cloud {
     }
 }
 
-fn missing_among<I: Iterator<Item = [f64; 3]>>(points: impl Fn() -> I) -> Vec<u32> {
-    let (mut reach, mut zeros, mut blanks) = ([0.0; 3], 0_usize, 0_usize);
-    let greater = |a: f64, b: f64| if a > b { a } else { b };
-    for [x, y, z] in points() {
-        // One test for the usual point keeps this pass cheap.
-        let size = x.abs() + y.abs() + z.abs();
-        if size > 0.0 && size < f64::INFINITY {
-            reach = [
-                greater(x.abs(), reach[0]),
-                greater(y.abs(), reach[1]),
-                greater(z.abs(), reach[2]),
-            ];
-        } else {
-            blanks += 1;
-            zeros += usize::from(size == 0.0);
-        }
+/// How far the finite positions reach along each axis, how many others there are, and how many are zero.
+#[inline(always)]
+fn survey(positions: &[impl Coordinates]) -> ([f64; 3], u64, u64) {
+    // Magnitudes order as their bits do, with NaN last. Whole numbers let the loop be vectorised.
+    let (mut reach, mut blanks, mut zeros) = ([0; 3], 0, 0);
+    for position in positions {
+        let [x, y, z] = position.coordinates();
+        let [x, y, z] = [x.abs().to_bits(), y.abs().to_bits(), z.abs().to_bits()];
+        let size = x.max(y).max(z);
+        let is_blank = u64::from(size >= f64::INFINITY.to_bits());
+        let kept = is_blank.wrapping_sub(1);
+        reach = [
+            reach[0].max(x & kept),
+            reach[1].max(y & kept),
+            reach[2].max(z & kept),
+        ];
+        blanks += is_blank;
+        zeros += u64::from(size == 0);
     }
+    (reach.map(f64::from_bits), blanks, zeros)
+}
+
+fn missing_among<P: Coordinates>(positions: &[P]) -> Vec<u32> {
+    let (reach, blanks, zeros) = vectorized!(_ => survey(positions));
+    let points = || positions.iter().map(P::coordinates);
     let measured = || points().filter(|&point| is_finite(point) && point != [0.0; 3]);
     let saturated = (0..3).find_map(|axis| {
         let limit = SATURATED
@@ -74,7 +75,7 @@ fn missing_among<I: Iterator<Item = [f64; 3]>>(points: impl Fn() -> I) -> Vec<u3
             .find(|&limit| is_at(reach[axis], limit))?;
         looks_along(measured().map(|point| point[axis]), limit).then_some((axis, limit))
     });
-    if blanks == zeros && zeros < 2 && saturated.is_none() {
+    if blanks == 0 && zeros < 2 && saturated.is_none() {
         return Vec::new();
     }
     let is_missing = |point: [f64; 3]| {

@@ -1,6 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use gestalt3d_geometry::{Point, downsample, euclidean_clusters, point_spacing, remove_outliers};
+use gestalt3d_geometry::{
+    Error, Point, downsample, downsample_f64, euclidean_clusters, point_spacing, remove_outliers,
+};
 
 use crate::clouds::{cube, distance_squared, lattice};
 
@@ -62,6 +64,38 @@ fn downsampling_gives_each_cell_s_centroid() {
             |&i: &usize| distance_squared(voxels.points[voxels.owners[i] as usize], mean) < 1e-12;
         assert!(members.iter().all(is_at_mean));
     }
+}
+
+#[test]
+fn a_far_point_changes_no_other_cell() {
+    // It makes the grid too large for a table of every cell.
+    let mut points = cube(1000, 5);
+    let near = downsample(&points, 0.25).unwrap();
+    points.push([3e6, -2e7, 1e8]);
+    let all = downsample(&points, 0.25).unwrap();
+    assert_eq!(all.points, [&near.points[..], &points[1000..]].concat());
+    assert_eq!(all.owners[..1000], near.owners);
+    points.insert(7, [0.0, -3e8, 0.0]);
+    assert_eq!(
+        downsample(&points, 0.25),
+        Err(Error::OutOfRange { index: 7 })
+    );
+}
+
+#[test]
+fn map_coordinates_share_the_grid() {
+    let points = cube(1000, 6);
+    let near = downsample(&points, 0.25).unwrap();
+    // The cells' numbers pass 2³¹ within the cloud along x, and 2³² along y.
+    let shift = [2_f64.powi(29), -(2_f64.powi(30)), 200.0];
+    let placed = |point: &Point| [0, 1, 2].map(|axis| f64::from(point[axis]) + shift[axis]);
+    let far = downsample_f64(&Vec::from_iter(points.iter().map(placed)), 0.25).unwrap();
+    assert_eq!(far.owners, near.owners);
+    for (found, expected) in far.points.iter().zip(near.points.iter().map(placed)) {
+        assert!((0..3).all(|axis| (found[axis] - expected[axis]).abs() < 1e-5));
+    }
+    assert!(downsample_f64(&[[0.0; 3], [1e9, 0.0, 0.0]], 0.25).is_err());
+    assert!(downsample_f64(&[[f64::NAN; 3]], 0.25).is_err());
 }
 
 #[test]
