@@ -45,6 +45,16 @@ fn clusters_match_a_flood_fill() {
 }
 
 #[test]
+fn threads_join_their_clusters() {
+    let points = cube(7000, 7);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build();
+    let clusters = pool.unwrap().install(|| euclidean_clusters(&points, 0.095));
+    let expected = flooded(&points, 0.095);
+    assert!((100..2000).contains(&expected.len()));
+    assert_eq!(BTreeSet::from_iter(clusters.unwrap()), expected);
+}
+
+#[test]
 fn downsampling_gives_each_cell_s_centroid() {
     let points = cube(3000, 3);
     let mut cells = BTreeMap::<_, Vec<usize>>::new();
