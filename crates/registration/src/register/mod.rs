@@ -21,8 +21,9 @@ const CELLS: [usize; 2] = [2500, 9000];
 /// A pose that fewer matches bear out is worth a second attempt.
 const SURE: usize = 50;
 
-/// ICP alone thins the source to about this many points a cell, since only the target's are searched.
-const POINTS_A_CELL: usize = 12;
+/// ICP alone thins the source and the target to about this many points a cell. Only the target's are
+/// searched, and a whole frame of 640 × 480 keeps them all.
+const POINTS_A_CELL: [usize; 2] = [12, 128];
 
 /// How one scan lies on another.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -44,7 +45,7 @@ pub fn register(source: &Shape, target: &Shape) -> Result<Registration> {
     let (source, target) = (points_of(source)?, points_of(target)?);
     let (mut earlier, mut accepted) = (None, None);
     for cells in CELLS {
-        let pair = Pair::new(&source, &target, cells, usize::MAX)?;
+        let pair = Pair::new(&source, &target, cells, [usize::MAX; 2])?;
         let matches = matching::matches(&pair)?;
         let mut guesses = consensus::motions(&matches, pair.cell);
         guesses

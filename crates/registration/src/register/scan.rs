@@ -49,9 +49,14 @@ pub(super) struct Scan {
 }
 
 impl Pair {
-    /// Thins both scans so that the smaller fills about this many `cells`. The source keeps up to
-    /// `points_a_cell` of its points for each, on average.
-    pub fn new(source: &Cloud, target: &Cloud, cells: usize, points_a_cell: usize) -> Result<Self> {
+    /// Thins both scans so that the smaller fills about this many `cells`. The source and the target
+    /// keep up to `points_a_cell` of their points for each, on average.
+    pub fn new(
+        source: &Cloud,
+        target: &Cloud,
+        cells: usize,
+        points_a_cell: [usize; 2],
+    ) -> Result<Self> {
         let (first, second) = rayon::join(
             || Sizing::of(source, cells, Input::Source),
             || Sizing::of(target, cells, Input::Target),
@@ -66,14 +71,17 @@ impl Pair {
             .max(first.least)
             .max(second.least);
         let unit = first.extent.min(second.extent) / 2.0;
-        let source_cells = cells as f32 * (first.side / side).powi(2).max(1.0);
-        let few = thinned(
-            source.points(),
-            (source_cells as usize).saturating_mul(points_a_cell),
-        );
+        let scan = |cloud: &Cloud, sizing: &Sizing, points_a_cell: usize, input| {
+            let own_cells = cells as f32 * (sizing.side / side).powi(2).max(1.0);
+            let few = match (own_cells as usize).saturating_mul(points_a_cell) {
+                most if most < cloud.len() => &thinned(cloud.points(), most),
+                _ => cloud.points(),
+            };
+            Scan::new(few, cloud.origin(), side, unit, input)
+        };
         let (source, target) = rayon::join(
-            || Scan::new(&few, source.origin(), side, unit, Input::Source),
-            || Scan::new(target.points(), target.origin(), side, unit, Input::Target),
+            || scan(source, &first, points_a_cell[0], Input::Source),
+            || scan(target, &second, points_a_cell[1], Input::Target),
         );
         let (source, target) = (source?, target?);
         Ok(Self {
