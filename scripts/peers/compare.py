@@ -1,4 +1,4 @@
-"""Measures our kernels, register or locate beside other libraries, and prints Markdown tables.
+"""Measures our kernels, register, locate or the Python package beside other libraries, and prints Markdown tables.
 
 Without a FILE, the tables also replace those in docs/performance.md.
 """
@@ -88,6 +88,17 @@ def scaling(scratch: Path) -> str:
     return table(["Kernel", "10⁵ points", "10⁶ points", "10⁷ points"], rows)
 
 
+def bindings(samples: Path) -> dict[str, str]:
+    script = [sys.executable, Path(__file__).with_name("bindings.py")]
+    counts = [10**power for power in range(3, 8)]
+    tables = {
+        "open3d": drivers.run([*script, "open3d", 1, *counts]),
+        "open3d-threads": drivers.run([*script, "open3d", 2, *counts[:-1]], 2),
+        "bindings": drivers.run([*script, "rust", samples / SAMPLES["KITTI"][0]]),
+    }
+    return {name: text.strip() for name, text in tables.items()}
+
+
 def save_fixtures() -> None:
     """The settings are those of crates/descriptors/tests/descriptors/pcl.rs."""
     clouds = {
@@ -127,6 +138,9 @@ def parse_arguments() -> argparse.Namespace:
     )
     job.add_argument(
         "--locate", type=Path, metavar="LM", help="locate, on LINEMOD in BOP's layout"
+    )
+    job.add_argument(
+        "--python", action="store_true", help="the package beside Open3D and Rust"
     )
     job.add_argument(
         "--fixtures", action="store_true", help="save PCL's answers for the tests"
@@ -191,6 +205,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.scaling:
             tables = {"scaling": scaling(Path(scratch))}
+        elif arguments.python:
+            tables = bindings(arguments.samples)
         elif arguments.register:
             tables = registering.measure(arguments.samples, Path(scratch))
         elif arguments.locate:

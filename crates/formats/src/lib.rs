@@ -33,6 +33,7 @@
 //! `bag`, `depth`, `e57`, `glb`, `las` and `npy` each bring in the crates for one format, and `picture`
 //! draws clouds as PNG. All are on by default. Only `bag` compiles any C.
 
+mod arrays;
 #[cfg(feature = "bag")]
 mod bag;
 mod contents;
@@ -47,6 +48,7 @@ mod read;
 mod sample;
 mod write;
 
+pub use arrays::Arrays;
 #[cfg(feature = "bag")]
 pub use bag::{Bag, Frame, FrameHeader, Frames, Topic};
 pub use contents::Contents;

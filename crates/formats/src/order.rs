@@ -1,5 +1,7 @@
 //! Where the points that were kept stood in their file.
 
+use std::borrow::Cow;
+
 /// Maps the points of [`Contents`](crate::Contents) back to the file's rows or pixels, dropped ones included.
 ///
 /// ```
@@ -29,11 +31,23 @@ impl FileOrder {
             .kept
             .as_ref()
             .map_or(self.shape.iter().product(), Vec::len);
-        (0..count).map(|point| {
-            self.kept
-                .as_ref()
-                .map_or(point, |kept| kept[point] as usize)
-        })
+        (0..count).map(|point| self.row(point))
+    }
+
+    /// One entry of [`rows`](Self::rows). It may panic unless there is such a point.
+    #[inline]
+    pub fn row(&self, point: usize) -> usize {
+        (self.kept.as_ref()).map_or(point, |kept| kept[point] as usize)
+    }
+
+    /// From a value for each of the file's points, those of the points that were kept.
+    pub fn kept<'a, T: Clone>(&self, values: &'a [T]) -> Cow<'a, [T]> {
+        match &self.kept {
+            None => values.into(),
+            Some(kept) => (kept.iter().filter_map(|&row| values.get(row as usize)))
+                .cloned()
+                .collect(),
+        }
     }
 
     /// From a value for each point that was kept, one for each of the file's. The others get `blank`.
@@ -45,7 +59,40 @@ impl FileOrder {
         all
     }
 
-    pub(crate) fn whole(points: usize) -> Self {
+    /// Like [`spread`](Self::spread), in place, for `width` values a point.
+    pub fn spread_rows<T: Copy>(&self, mut values: Vec<T>, width: usize, blank: T) -> Vec<T> {
+        let mut end = width * self.shape.iter().product::<usize>();
+        values.reserve_exact(end.saturating_sub(values.len()));
+        values.resize(end, blank);
+        let Some(kept) = &self.kept else {
+            return values;
+        };
+        // No run of neighbouring rows moves toward the start, so the last goes first.
+        let mut left = kept.len();
+        for run in kept.chunk_by(|&a, &b| a + 1 == b).rev() {
+            let start = run[0] as usize * width;
+            left -= run.len();
+            values.copy_within(left * width..(left + run.len()) * width, start);
+            values[start + run.len() * width..end].fill(blank);
+            end = start;
+        }
+        values[..end].fill(blank);
+        values
+    }
+
+    /// A list of this many `points`, of which all but the `missing` ones were kept. Those are in order.
+    pub fn without(points: usize, missing: &[u32]) -> Self {
+        let mut order = Self::whole(points);
+        if !missing.is_empty() {
+            let mut missing = missing.iter().peekable();
+            let kept = (0..points as u32).filter(|row| missing.next_if_eq(&row).is_none());
+            order.kept = Some(kept.collect());
+        }
+        order
+    }
+
+    /// A list of this many `points`, all of which were kept.
+    pub fn whole(points: usize) -> Self {
         Self {
             shape: vec![points],
             kept: None,

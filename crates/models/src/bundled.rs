@@ -84,6 +84,17 @@ impl Bundled {
         })
     }
 
+    /// What the input must be, and what the accuracy measures, of a `model` that was [opened](Model::open) by this `name`.
+    pub fn facts(name: &str, model: &Model) -> (String, &'static str) {
+        match Self::find(name) {
+            Ok(bundled) => (bundled.expects.into(), bundled.metric),
+            Err(_) => (
+                model.architecture().expects(),
+                "on objects that it was not fitted to",
+            ),
+        }
+    }
+
     /// Unpacks it.
     pub fn model(&self) -> Result<Model> {
         Model::parse(self.name, self.bytes)

@@ -37,13 +37,7 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
     }
     for path in paths {
         let (name, model) = (path.to_string_lossy(), Model::open(path)?);
-        let (expects, metric) = match Bundled::find(&name) {
-            Ok(bundled) => (bundled.expects.into(), bundled.metric),
-            Err(_) => (
-                model.architecture().expects(),
-                "on objects that it was not fitted to",
-            ),
-        };
+        let (expects, metric) = Bundled::facts(&name, &model);
         let Provenance {
             method,
             dataset,
