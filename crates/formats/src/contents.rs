@@ -4,6 +4,7 @@ use gestalt3d_geometry::{Cloud, Color, Mesh, Shape};
 
 use crate::FileOrder;
 use crate::error::{Cause, Result};
+use crate::order::sift;
 use crate::positions::{Positions, either};
 
 /// What a shape file holds, in its own frame, units and precision.
@@ -176,11 +177,6 @@ impl Contents {
 
     /// Keeps the marked points, and the triangles that use no others.
     pub(crate) fn retain(&mut self, keep: &[bool]) {
-        fn sift<T>(values: &mut Vec<T>, keep: &[bool]) {
-            let mut keep = keep.iter();
-            values.retain(|_| keep.next() == Some(&true));
-            values.shrink_to_fit();
-        }
         self.order
             .get_or_insert_with(|| FileOrder::whole(keep.len()))
             .retain(keep);

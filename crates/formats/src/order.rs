@@ -100,7 +100,23 @@ impl FileOrder {
     }
 
     pub(crate) fn retain(&mut self, keep: &[bool]) {
-        let kept = self.rows().zip(keep).filter(|&(_, &keep)| keep);
-        self.kept = Some(kept.map(|(row, _)| row as u32).collect());
+        sift(
+            self.kept
+                .get_or_insert_with(|| (0..keep.len() as u32).collect()),
+            keep,
+        );
+    }
+}
+
+/// Keeps the marked values. It has no branch, since a sensor's holes follow no pattern.
+pub(crate) fn sift<T: Copy>(values: &mut Vec<T>, keep: &[bool]) {
+    let (slots, mut count) = (&mut values[..keep.len()], 0);
+    for (index, &keep) in keep.iter().enumerate() {
+        slots[count] = slots[index];
+        count += usize::from(keep);
+    }
+    values.truncate(count);
+    if count < keep.len() / 2 {
+        values.shrink_to_fit();
     }
 }

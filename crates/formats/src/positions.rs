@@ -53,14 +53,35 @@ impl Positions {
 
     /// The least and the greatest coordinate on each axis.
     pub(crate) fn bounds(&self) -> ([f64; 3], [f64; 3]) {
-        let (mut min, mut max) = ([f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
-        for point in self.iter() {
-            for axis in 0..3 {
-                min[axis] = min[axis].min(point[axis]);
-                max[axis] = max[axis].max(point[axis]);
-            }
+        /// Four points abreast make whole vectors.
+        fn of<T: Copy + PartialOrd + Into<f64>>(
+            points: &[[T; 3]],
+            most: T,
+            least: T,
+        ) -> ([f64; 3], [f64; 3]) {
+            let (mut min, mut max) = ([most; 12], [least; 12]);
+            let mut take = |values: &[T]| {
+                for ((min, max), &value) in min.iter_mut().zip(&mut max).zip(values) {
+                    *min = if value < *min { value } else { *min };
+                    *max = if value > *max { value } else { *max };
+                }
+            };
+            let (fours, rest) = points.as_flattened().as_chunks::<12>();
+            fours.iter().for_each(|four| take(four));
+            take(rest);
+            let join = |lanes: [T; 12], pick: fn(f64, f64) -> f64| {
+                [0, 1, 2].map(|axis| {
+                    [3, 6, 9].iter().fold(lanes[axis].into(), |all, step| {
+                        pick(all, lanes[axis + step].into())
+                    })
+                })
+            };
+            (join(min, f64::min), join(max, f64::max))
         }
-        (min, max)
+        match self {
+            Self::Single(points) => of(points, f32::INFINITY, f32::NEG_INFINITY),
+            Self::Double(points) => of(points, f64::INFINITY, f64::NEG_INFINITY),
+        }
     }
 
     /// Whether `f32` will do for writing.

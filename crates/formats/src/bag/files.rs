@@ -13,9 +13,6 @@ const METADATA: &str = "metadata.yaml";
 const MAX_METADATA: u64 = 1 << 26;
 const KEY: &str = "rosbag2_bagfile_information";
 
-/// What SQLite keeps beside a database that is open.
-const SIDE_FILES: [&str; 3] = ["-wal", "-shm", "-journal"];
-
 /// The bag's files in their order, or `None` if the folder is no bag.
 pub fn of_folder(folder: &Path) -> Option<Result<Vec<PathBuf>, Error>> {
     let (metadata, mut text) = (folder.join(METADATA), String::new());
@@ -53,28 +50,32 @@ fn listed(folder: &Path, metadata: &str) -> Option<Vec<PathBuf>> {
     (!files.is_empty()).then_some(files)
 }
 
-/// A recorder that is killed leaves no metadata, only `NAME_0.mcap`, `NAME_1.mcap` and so on.
+/// A recorder that is killed leaves no metadata. Its folder is known by holding no other shapes than
+/// one bag file, or than `NAME_0.mcap`, `NAME_1.mcap` and so on.
 fn series(folder: &Path) -> Option<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).ok()? {
-        let name = entry.ok()?.file_name().into_string().ok()?;
-        if name.starts_with('.')
-            || name == METADATA
-            || SIDE_FILES.iter().any(|end| name.ends_with(end))
-        {
-            continue;
+        let path = entry.ok()?.path();
+        let name = path.file_name()?.to_string_lossy().into_owned();
+        match Format::of(&path) {
+            _ if name.starts_with('.') => {}
+            _ if path.is_dir() => return None,
+            Some(Format::Bag) => files.push((place(&name), path)),
+            Some(_) => return None,
+            None => {}
         }
-        Format::of(name.as_ref()).filter(|&format| format == Format::Bag)?;
-        let (stem, rest) = name.rsplit_once('_')?;
-        let number: usize = rest.split('.').next()?.parse().ok()?;
-        files.push((number, stem.to_owned(), folder.join(name)));
     }
     files.sort();
     // A file that was being compressed is there twice, and the plain one sorts first.
-    files.dedup_by(|a, b| (a.0, &a.1) == (b.0, &b.1));
-    let stem = files.first()?.1.clone();
-    let numbered = files.into_iter().enumerate();
-    numbered
-        .map(|(place, (number, own, file))| (number == place && own == stem).then_some(file))
-        .collect()
+    files.dedup_by(|later, first| later.1.with_extension("") == first.1);
+    let (stem, _) = files.first()?.0.clone().unwrap_or_default();
+    let is_series = files.len() == 1
+        || (files.iter().zip(0..)).all(|(file, number)| file.0 == Some((stem.clone(), number)));
+    is_series.then(|| files.into_iter().map(|(_, path)| path).collect())
+}
+
+/// `run` and 3, from `run_3.mcap`.
+fn place(name: &str) -> Option<(String, usize)> {
+    let (stem, rest) = name.rsplit_once('_')?;
+    Some((stem.into(), rest.split('.').next()?.parse().ok()?))
 }

@@ -57,18 +57,12 @@ pub struct Frames {
     current: Option<(Arc<Part>, Peekable<Messages>)>,
     topics: Vec<String>,
     content: Option<Content>,
-    optics: Optics,
+    /// Clouds have no use for it.
+    camera: Camera,
     depth_unit: Option<DepthUnit>,
     range: FrameRange,
     next_index: u64,
     total: u64,
-}
-
-/// What turns a depth image into points.
-enum Optics {
-    /// The user's fx, fy, cx and cy. Clouds have no use for them.
-    Given([f64; 4]),
-    Recorded(Box<Camera>),
 }
 
 impl Frames {
@@ -88,9 +82,9 @@ impl Frames {
             )));
         }
         let mut topics = vec![name.clone()];
-        let optics = match (entry.content, &options.intrinsics) {
-            (Some(Content::Cloud), _) => Optics::Given([0.0; 4]),
-            (_, Some(intrinsics)) => Optics::Given(intrinsics.values()?),
+        let info = match (entry.content, &options.intrinsics) {
+            (Some(Content::Cloud), _) => CameraInfo::default(),
+            (_, Some(intrinsics)) => CameraInfo::pinhole(intrinsics.values()?),
             (_, None) => {
                 let missing = || {
                     unfit(format!(
@@ -99,7 +93,7 @@ impl Frames {
                 };
                 let (topic, first) = bag.survey.camera_of(entry).ok_or_else(missing)?;
                 topics.push(topic.into());
-                Optics::Recorded(Camera::new(first.clone(), name).into())
+                first.clone()
             }
         };
         Ok(Self {
@@ -108,7 +102,7 @@ impl Frames {
             current: None,
             topics,
             content: entry.content,
-            optics,
+            camera: Camera::new(info, name),
             depth_unit: options.depth_unit,
             range,
             next_index: 0,
@@ -140,17 +134,9 @@ impl Frames {
         }
     }
 
-    /// A damaged `CameraInfo` leaves the camera as it was.
-    fn take_camera(&mut self, data: Vec<u8>) {
-        if let (Optics::Recorded(camera), Some((_, info))) = (&mut self.optics, camera_info(data)) {
-            camera.update(info);
-        }
-    }
-
     /// An image's own `CameraInfo` has its stamp, and is often recorded just after it.
     fn look_for_camera(&mut self, header: &Header) {
-        if let (Optics::Recorded(camera), Some((_, messages))) =
-            (&mut self.optics, &mut self.current)
+        if let Some((_, messages)) = &mut self.current
             && let Some(Ok(Message {
                 topic: CAMERA,
                 data,
@@ -158,7 +144,7 @@ impl Frames {
             && let Some((own, info)) = camera_info(data.clone())
             && own.stamp_ns() == header.stamp_ns()
         {
-            camera.update(info);
+            self.camera.update(info);
         }
     }
 
@@ -183,11 +169,7 @@ impl Frames {
         // REP 118 has floats in metres, and whole numbers in millimetres.
         let unit =
             (self.depth_unit).unwrap_or(DepthUnit::PerMetre(if image.is_float { 1 } else { 1000 }));
-        let contents = match &mut self.optics {
-            Optics::Given(pinhole) => image.points(*pinhole, unit),
-            Optics::Recorded(camera) => camera.points(&image, unit)?,
-        };
-        Ok((header, contents.finish()))
+        Ok((header, self.camera.points(&image, unit)?.finish()))
     }
 }
 
@@ -205,7 +187,10 @@ impl Iterator for Frames {
                     topic: CAMERA,
                     data,
                 }) => {
-                    self.take_camera(data);
+                    // A damaged one leaves the camera as it was.
+                    if let Some((_, info)) = camera_info(data) {
+                        self.camera.update(info);
+                    }
                     continue;
                 }
                 Ok(message) => message.data,

@@ -73,7 +73,7 @@ pub struct CompressedImage<'a> {
     pub data: &'a [u8],
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct CameraInfo {
     pub height: u32,
     pub width: u32,
@@ -86,6 +86,16 @@ pub struct CameraInfo {
     pub binning: [u32; 2],
     /// The region's x and y offsets, height and width.
     pub roi: [u32; 4],
+}
+
+impl CameraInfo {
+    /// A camera without distortion, for images of any size.
+    pub fn pinhole([fx, fy, cx, cy]: [f64; 4]) -> Self {
+        Self {
+            k: [fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0],
+            ..Self::default()
+        }
+    }
 }
 
 /// Undoes the compression that ROS 2 may give each message. No CDR starts like zstd.

@@ -33,6 +33,9 @@ const IDENTITY: Matrix = [
 /// A required extension with one of these in its name changes only the look, or is understood.
 const HARMLESS: [&str; 4] = ["material", "texture", "light", "KHR_mesh_quantization"];
 
+/// The most primitives in a scene, counting each use of a mesh.
+const MAX_PLACED: u64 = 1 << 22;
+
 pub fn read(mut file: impl Read) -> Result<Contents> {
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
@@ -188,6 +191,10 @@ impl<'a> Model<'a> {
                 };
                 let primitives = &self.get("mesh", mesh)?.primitives;
                 placed.extend(primitives.iter().map(|primitive| (primitive, matrix)));
+            }
+            let (what, count, limit) = ("placed primitives", placed.len() as u64, MAX_PLACED);
+            if count > limit {
+                return Err(Cause::TooMany { what, count, limit });
             }
             let children = node.children.iter().flatten().rev();
             pending.extend(children.map(|&child| (child, matrix)));

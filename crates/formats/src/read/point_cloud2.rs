@@ -76,6 +76,9 @@ impl PointCloud2<'_> {
         let count = u64::from(self.height) * u64::from(self.width);
         check_count("points", count)?;
         let mut contents = match count {
+            0 if self.height == 0 && !self.data.is_empty() => {
+                return Err(malformed!("the cloud has data, and a height of 0"));
+            }
             0 => Roles::from_column(0, None).contents(true, 0)?,
             _ => self.points(count)?.finish(),
         };

@@ -139,11 +139,14 @@ fn a_split_bag_is_one_with_or_without_its_metadata() {
     let folder = tree(&[
         ("killed/run_0.mcap", &first),
         ("killed/run_1.mcap", &second),
+        ("killed/run_1.mcap.zstd", b"half written"),
+        ("killed/metadata.yaml", b""),
         ("listed/metadata.yaml", metadata),
         ("listed/z.mcap", &first),
         ("listed/a.mcap", &second),
         ("loose/left_0.mcap", &first),
         ("loose/right_0.mcap", &second),
+        ("single/any.mcap", &first),
     ]);
     let path = |name| folder.path().join(name);
     let expected = [
@@ -151,6 +154,7 @@ fn a_split_bag_is_one_with_or_without_its_metadata() {
         "listed",
         "loose/left_0.mcap",
         "loose/right_0.mcap",
+        "single",
     ]
     .map(path);
     assert_eq!(Listing::of(folder.path()).shapes, expected);

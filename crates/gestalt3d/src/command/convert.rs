@@ -1,5 +1,6 @@
 //! `gestalt3d convert`
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
@@ -66,7 +67,7 @@ fn convert(
     let mut contents = item.contents()?;
     let dropped = contents.dropped();
     if let Some(count) = args.points.map(|count| count as usize) {
-        contents = contents.sample(count, seed)?;
+        contents = Cow::Owned(contents.into_owned().sample(count, seed)?);
         if contents.positions().len() < count && item.is_first() {
             note(format_args!(
                 "note: the cloud has fewer than {count} points, so all are kept"

@@ -167,7 +167,7 @@ fn write(
     item: &Item,
     output: &Path,
 ) -> anyhow::Result<(Value, String)> {
-    let contents = item.contents()?;
+    let contents = item.contents()?.into_owned();
     let dropped = contents.dropped();
     if item.is_first() {
         note_dropped(&contents, "points");

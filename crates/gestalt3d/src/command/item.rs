@@ -1,5 +1,6 @@
 //! One piece of a command's work: a file, or a frame of a bag.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
@@ -113,15 +114,15 @@ impl<'a> Item<'a> {
     }
 
     /// A file without points is an error, and a frame without any is not.
-    pub fn contents(&self) -> Result<Contents, formats::Error> {
+    pub fn contents(&self) -> Result<Cow<'_, Contents>, formats::Error> {
         match &self.points {
-            Some(points) => Ok(points.clone()),
-            None => Contents::read(&self.origin.file, self.options),
+            Some(points) => Ok(Cow::Borrowed(points)),
+            None => Contents::read(&self.origin.file, self.options).map(Cow::Owned),
         }
     }
 
     pub fn object(&self) -> gestalt3d::Result<Input> {
-        self.contents()?.try_into()
+        self.contents()?.into_owned().try_into()
     }
 
     /// A scene may be empty.

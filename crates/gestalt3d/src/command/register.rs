@@ -97,7 +97,7 @@ fn lay(
     target: &Shape,
     initial: Option<&Pose>,
 ) -> Result<(Value, String)> {
-    let contents = item.contents()?;
+    let contents = item.contents()?.into_owned();
     if args.output.is_some() && item.is_first() {
         note_unread(&contents, contents.dropped());
     }

@@ -234,7 +234,7 @@ fn standard_input_reads_like_the_file_whatever_its_format() {
     let mut compared = 0;
     for file in inputs
         .chain(others.map(written))
-        .chain([input("../sensors/six-floats.bin")])
+        .chain(["six-floats.bin", "holes-as-zeros.pcd"].map(|name| input("../sensors").join(name)))
     {
         let named = gestalt3d("info").arg(&file).output().unwrap();
         if named.status.success() {
