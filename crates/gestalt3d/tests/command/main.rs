@@ -17,6 +17,16 @@ use serde_json::Value;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_gestalt3d");
 
+/// The program and its first arguments. Under `scripts/test-arm`, an emulator comes first.
+fn program() -> impl Iterator<Item = &'static str> {
+    let runner = option_env!("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER");
+    let runner = runner.filter(|_| cfg!(target_arch = "aarch64"));
+    runner
+        .into_iter()
+        .flat_map(str::split_whitespace)
+        .chain([BINARY])
+}
+
 /// One of the small files that test the readers.
 fn input(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -25,8 +35,8 @@ fn input(name: &str) -> PathBuf {
 }
 
 fn gestalt3d(subcommand: &str) -> Command {
-    let mut command = Command::new(BINARY);
-    command.arg(subcommand);
+    let mut command = Command::new(program().next().unwrap());
+    command.args(program().skip(1)).arg(subcommand);
     command
 }
 
@@ -34,13 +44,8 @@ fn gestalt3d(subcommand: &str) -> Command {
 #[cfg(target_os = "linux")]
 fn limited(limits: &str, subcommand: &str) -> Command {
     let mut command = Command::new("sh");
-    command.args([
-        "-c",
-        &format!("{limits}; exec \"$@\""),
-        "sh",
-        BINARY,
-        subcommand,
-    ]);
+    command.args(["-c", &format!("{limits}; exec \"$@\""), "sh"]);
+    command.args(program()).arg(subcommand);
     command
 }
 
