@@ -1,6 +1,6 @@
 """Times reading bags beside `rosbags` with NumPy, and measures our memory on a short and a long one.
 
-usage: python scripts/peers/bags.py GESTALT3D SCENE [FRAMES]
+usage: python scripts/peers/bag_speed.py GESTALT3D SCENE [FRAMES]
 Needs Linux, GNU time and `pip install rosbags`. Each frame is SCENE with new noise and a tenth of holes.
 """
 
