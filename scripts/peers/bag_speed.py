@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +55,8 @@ def theirs(bag: Path) -> tuple[float, int]:
     start, count = time.process_time(), 0
     with Reader(bag) as reader:
         for _, _, data in reader.messages():
-            rows = STORE.deserialize_cdr(data, CLOUD).data.view("<f4").reshape(-1, 4)
+            message: Any = STORE.deserialize_cdr(data, CLOUD)
+            rows = message.data.view("<f4").reshape(-1, 4)
             is_measured = np.isfinite(rows[:, 0] + rows[:, 1] + rows[:, 2])
             columns = rows.T.compress(is_measured, axis=1)
             assert (columns[:3].min(axis=1) <= columns[:3].max(axis=1)).all()

@@ -4,6 +4,7 @@ To write them again: pip install pye57 trimesh laspy lazrs, and run this file.
 """
 
 from pathlib import Path
+from typing import Any
 
 import laspy
 import numpy as np
@@ -32,7 +33,7 @@ def write_e57() -> None:
 def write_glb() -> None:
     """One triangle twice, under a parent that doubles and moves it. One is mirrored."""
     mesh = trimesh.Trimesh(POINTS, [[0, 1, 2]], vertex_colors=COLORS, process=False)
-    scene = trimesh.Scene()
+    scene: Any = trimesh.Scene()
     parent = np.array([[2.0, 0, 0, 10], [0, 2, 0, 0], [0, 0, 2, 0], [0, 0, 0, 1]])
     turn = np.array([[0.0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 1], [0, 0, 0, 1]])
     scene.graph.update("parent", matrix=parent)
