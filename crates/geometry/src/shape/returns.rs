@@ -19,7 +19,17 @@ impl Cloud {
     ///
     /// This is no rule for a mesh's vertices, or for points that you made yourself.
     pub fn missing_returns<P: Coordinates>(positions: &[P]) -> Vec<u32> {
-        missing_among(positions)
+        if vectorized!(_ => are_plainly_measured(positions)) {
+            return Vec::new();
+        }
+        match P::as_points(positions) {
+            Some(points) => missing_among(|| {
+                points
+                    .iter()
+                    .map(|&[x, y, z]| [x.into(), y.into(), z.into()])
+            }),
+            None => missing_among(|| positions.iter().map(P::coordinates)),
+        }
     }
 
     /// A sensor's `positions` without its [missing returns](Self::missing_returns), and the index
@@ -43,31 +53,54 @@ impl Cloud {
     }
 }
 
-/// How far the finite positions reach along each axis, how many others there are, and how many are zero.
+/// Settles the usual cloud at a glance: all is finite, some axis is hardly ever zero, and none ends at a saturated depth.
 #[inline(always)]
-fn survey(positions: &[impl Coordinates]) -> ([f64; 3], u64, u64) {
-    // Magnitudes order as their bits do, with NaN last. Whole numbers let the loop be vectorised.
-    let (mut reach, mut blanks, mut zeros) = ([0; 3], 0, 0);
-    for position in positions {
-        let [x, y, z] = position.coordinates();
-        let [x, y, z] = [x.abs().to_bits(), y.abs().to_bits(), z.abs().to_bits()];
-        let size = x.max(y).max(z);
-        let is_blank = u64::from(size >= f64::INFINITY.to_bits());
-        let kept = is_blank.wrapping_sub(1);
-        reach = [
-            reach[0].max(x & kept),
-            reach[1].max(y & kept),
-            reach[2].max(z & kept),
-        ];
-        blanks += is_blank;
-        zeros += u64::from(size == 0);
+fn are_plainly_measured(positions: &[impl Coordinates]) -> bool {
+    // Eight points fill whole vectors, and each lane keeps to one axis. Magnitudes order as their bits do, with NaN last.
+    let (mut reach, mut zeros) = ([0_u64; 24], [0_u64; 24]);
+    let (runs, rest) = positions.as_chunks::<8>();
+    for run in runs {
+        let mut values = [[0.0; 3]; 8];
+        for (value, position) in values.iter_mut().zip(run) {
+            *value = position.coordinates();
+        }
+        for (lane, value) in values.as_flattened().iter().enumerate() {
+            reach[lane] = reach[lane].max(value.abs().to_bits());
+            zeros[lane] += u64::from(value.abs().to_bits() == 0);
+        }
     }
-    (reach.map(f64::from_bits), blanks, zeros)
+    let [x, y, z] = [0, 1, 2].map(|axis| {
+        let lanes = |values: [u64; 24]| values.into_iter().skip(axis).step_by(3);
+        let sizes = rest
+            .iter()
+            .map(|position| position.coordinates()[axis].abs().to_bits());
+        let end = f64::from_bits(lanes(reach).chain(sizes.clone()).fold(0, u64::max));
+        let is_sound = end.is_finite() && !SATURATED.iter().any(|&limit| is_at(end, limit));
+        (
+            is_sound,
+            lanes(zeros).sum::<u64>() + sizes.filter(|&size| size == 0).count() as u64,
+        )
+    });
+    x.0 && y.0 && z.0 && x.1.min(y.1).min(z.1) < 2
 }
 
-fn missing_among<P: Coordinates>(positions: &[P]) -> Vec<u32> {
-    let (reach, blanks, zeros) = vectorized!(_ => survey(positions));
-    let points = || positions.iter().map(P::coordinates);
+fn missing_among<I: Iterator<Item = [f64; 3]>>(points: impl Fn() -> I) -> Vec<u32> {
+    let (mut reach, mut zeros, mut blanks) = ([0.0; 3], 0_usize, 0_usize);
+    let greater = |a: f64, b: f64| if a > b { a } else { b };
+    for [x, y, z] in points() {
+        // One test for the usual point keeps this pass cheap.
+        let size = x.abs() + y.abs() + z.abs();
+        if size > 0.0 && size < f64::INFINITY {
+            reach = [
+                greater(x.abs(), reach[0]),
+                greater(y.abs(), reach[1]),
+                greater(z.abs(), reach[2]),
+            ];
+        } else {
+            blanks += 1;
+            zeros += usize::from(size == 0.0);
+        }
+    }
     let measured = || points().filter(|&point| is_finite(point) && point != [0.0; 3]);
     let saturated = (0..3).find_map(|axis| {
         let limit = SATURATED
@@ -75,7 +108,7 @@ fn missing_among<P: Coordinates>(positions: &[P]) -> Vec<u32> {
             .find(|&limit| is_at(reach[axis], limit))?;
         looks_along(measured().map(|point| point[axis]), limit).then_some((axis, limit))
     });
-    if blanks == 0 && zeros < 2 && saturated.is_none() {
+    if blanks == zeros && zeros < 2 && saturated.is_none() {
         return Vec::new();
     }
     let is_missing = |point: [f64; 3]| {
