@@ -58,6 +58,7 @@ def read(
 def write(file: Path, points: Points) -> None:
     """Writes PLY, PCD, NPY or XYZ, by the extension. Missing returns are left out.
 
+    Only PLY keeps triangles, only PLY and PCD a viewpoint and a vertical, and NPY no colours.
     An existing file is replaced once the new one is whole, unless it is of another kind.
     """
     _note_loss(_native.convert(source(points), file, None, 0))

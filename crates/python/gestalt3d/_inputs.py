@@ -68,13 +68,19 @@ def _array(array: NDArray[Any], reading: _native.Reading) -> Floats | Shape:
         return as_points(array)
     # Records, further columns and depth images mean what they do in an NPY file.
     rows = array.shape if array.dtype.names else array.shape[:-1]
-    if len(rows) == 2 and (array.dtype.names or 3 <= array.shape[-1] <= _WIDEST):
-        flat = _parsed(array.reshape(-1, *array.shape[2:]), reading)
+    is_organised = len(rows) == 2 and (
+        array.dtype.names or 3 <= array.shape[-1] <= _WIDEST
+    )
+    parts = _parsed(
+        array.reshape(-1, *array.shape[2:]) if is_organised else array, reading
+    )
+    if is_organised or array.ndim > 1 and len(parts["points"]) == array.size > 0:
         for name in ("points", "normals", "colors", "intensity"):
-            if flat[name] is not None:
-                flat[name] = flat[name].reshape(*rows, *flat[name].shape[1:])
-        return Shape(**flat)
-    return Shape(**_parsed(array, reading))
+            if parts[name] is not None:
+                parts[name] = parts[name].reshape(
+                    *array.shape[:2], *parts[name].shape[1:]
+                )
+    return Shape(**parts)
 
 
 def _parsed(array: NDArray[Any], reading: _native.Reading) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use gestalt3d::formats::{FileOrder, Format, OutputFormat, Positions};
+use gestalt3d::formats::{Arrays, Cause, FileOrder, Format, OutputFormat, Positions};
 use gestalt3d::geometry::MAX_SAMPLES;
 use gestalt3d::{Contents, ReadOptions};
 use pyo3::prelude::*;
@@ -108,12 +108,19 @@ pub fn parse_array(py: Python, npy: &[u8], reading: &Reading) -> Result<Shape> {
         format: Some(Format::Npy),
         ..reading.0.clone()
     };
-    // The root lies in no folder, so no camera's file is sought beside it.
     run(py, || {
-        match Contents::parse(Path::new("/"), npy, &options) {
-            Ok(contents) => Ok(contents.into()),
-            Err(error) => Err(Failure::value(explained(&error.cause))),
-        }
+        // The root lies in no folder, so no camera's file is sought beside it.
+        let contents =
+            Contents::parse(Path::new("/"), npy, &options).or_else(|error| match *error.cause {
+                // A file of no points is a mistake, but a sensor may see nothing.
+                Cause::NoPoints { dropped } => {
+                    Arrays::from(Positions::Single(vec![[f32::NAN; 3]; dropped])).try_into()
+                }
+                cause => Err(cause),
+            });
+        Ok(contents
+            .map_err(|cause| Failure::value(explained(&cause)))?
+            .into())
     })
 }
 

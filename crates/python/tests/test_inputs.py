@@ -109,6 +109,7 @@ def test_a_sensor_that_saw_nothing(rows):
     assert g.fpfh(points).shape == (rows, 33) and g.shot(points).shape == (rows, 352)
     assert g.downsample(points, 1).shape == (0, 3)
     assert g.cluster(points, 1).tolist() == [0] * rows
+    assert_array_equal(g.normals(np.full((rows, 4), np.nan)), points)
     scene = g.classify_scene(points)
     assert (len(scene), scene.mask.tolist()) == (0, [0] * rows)
     assert g.detect(points) == [] and g.locate(demo.bracket(), points) == []
@@ -131,6 +132,7 @@ def test_a_depth_image_ignores_the_files_around_it():
         points = g.read(depth, intrinsics=camera).points
         assert points.shape == (20, 30, 3) and np.isnan(points[0, 0]).all()
         assert_allclose(points[14, 25], [4, 1, 2])
+    assert g.segment(g.read(0 * depth, intrinsics=camera)).mask.shape == (20, 30)
     Path("intrinsics.txt").write_text("1 1 0 0")
     with pytest.raises(ValueError, match="`intrinsics`"):
         g.read(depth)
