@@ -41,6 +41,13 @@ def source(points: Any, reading: _native.Reading = PLAINLY) -> Source:
         return os.fsdecode(points)
     if hasattr(points, "point_step"):
         return _message(points)
+    # NumPy would stack these into what looks like one organised cloud.
+    if (
+        isinstance(points, (list, tuple))
+        and points
+        and getattr(points[0], "ndim", 0) > 1
+    ):
+        raise ValueError("this is a list of clouds: give one at a time")
     shape = _foreign(points)
     return _array(numbers(points, "points"), reading) if shape is None else shape
 

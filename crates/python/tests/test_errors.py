@@ -14,6 +14,7 @@ REFUSALS = {
     "real numbers, not dict": lambda p: g.normals({}),
     "does not hold points": lambda p: g.normals(p[:, :2]),
     "batch of clouds": lambda p: g.normals(p.reshape(2, 2, -1, 3)),
+    "list of clouds": lambda p: g.classify([p, p]),
     "neighbours is 2": lambda p: g.normals(p, 2),
     "-1 is negative": lambda p: g.normals(p, -1),
     "too large for a count or a seed": lambda p: g.classify(p, seed=2**64),
