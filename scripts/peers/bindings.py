@@ -62,8 +62,8 @@ def contests(source: Points, points: Points) -> dict[str, tuple[Call, Call]]:
     )
 
     def normals() -> None:
-        cloud.normals.clear()
-        cloud.estimate_normals(nearest)
+        bare.estimate_normals(nearest)
+        bare.normals.clear()
 
     def icp() -> Any:
         thin = [own.voxel_down_sample(ICP_VOXEL) for own in (moving, bare)]
@@ -75,6 +75,7 @@ def contests(source: Points, points: Points) -> dict[str, tuple[Call, Call]]:
 
     bare = geometry.PointCloud(cloud)
     oriented = g.Shape(points, normals=g.normals(points))
+    cloud.normals = open3d.utility.Vector3dVector(np.asarray(oriented.normals, "f8"))
     radius, voxel, gap = 2.4 * spacing, 4 * spacing, 2 * spacing
     return {
         "Normals": (lambda: g.normals(points), normals),
