@@ -1,6 +1,6 @@
 //! Which of a sensor's points are missing returns.
 
-use crate::{Cloud, Coordinates, Result};
+use crate::{Cloud, Coordinates, Result, vectorized};
 
 /// The depth 65535 as drivers leave it: unscaled, and in metres at 1,000, 5,000 and 10,000 steps a metre.
 const SATURATED: [f64; 4] = [65535.0, 65.535, 13.107, 6.5535];
@@ -19,6 +19,9 @@ impl Cloud {
     ///
     /// This is no rule for a mesh's vertices, or for points that you made yourself.
     pub fn missing_returns<P: Coordinates>(positions: &[P]) -> Vec<u32> {
+        if vectorized!(_ => are_plainly_measured(positions)) {
+            return Vec::new();
+        }
         match P::as_points(positions) {
             Some(points) => missing_among(|| {
                 points
@@ -48,6 +51,37 @@ impl Cloud {
             .map(|&index| positions[index as usize].coordinates());
         Ok((Self::new(&Vec::from_iter(points))?, kept))
     }
+}
+
+/// Settles the usual cloud at a glance: all is finite, some axis is hardly ever zero, and none ends at a saturated depth.
+#[inline(always)]
+fn are_plainly_measured(positions: &[impl Coordinates]) -> bool {
+    // Eight points fill whole vectors, and each lane keeps to one axis. Magnitudes order as their bits do, with NaN last.
+    let (mut reach, mut zeros) = ([0_u64; 24], [0_u64; 24]);
+    let (runs, rest) = positions.as_chunks::<8>();
+    for run in runs {
+        let mut values = [[0.0; 3]; 8];
+        for (value, position) in values.iter_mut().zip(run) {
+            *value = position.coordinates();
+        }
+        for (lane, value) in values.as_flattened().iter().enumerate() {
+            reach[lane] = reach[lane].max(value.abs().to_bits());
+            zeros[lane] += u64::from(value.abs().to_bits() == 0);
+        }
+    }
+    let [x, y, z] = [0, 1, 2].map(|axis| {
+        let lanes = |values: [u64; 24]| values.into_iter().skip(axis).step_by(3);
+        let sizes = rest
+            .iter()
+            .map(|position| position.coordinates()[axis].abs().to_bits());
+        let end = f64::from_bits(lanes(reach).chain(sizes.clone()).fold(0, u64::max));
+        let is_sound = end.is_finite() && !SATURATED.iter().any(|&limit| is_at(end, limit));
+        (
+            is_sound,
+            lanes(zeros).sum::<u64>() + sizes.filter(|&size| size == 0).count() as u64,
+        )
+    });
+    x.0 && y.0 && z.0 && x.1.min(y.1).min(z.1) < 2
 }
 
 fn missing_among<I: Iterator<Item = [f64; 3]>>(points: impl Fn() -> I) -> Vec<u32> {
