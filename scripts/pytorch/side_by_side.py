@@ -21,12 +21,14 @@ from torch import Tensor
 from twins import Twin
 
 ROUNDS = 7
-REVISED = ["pool_first=true", "last_gain=0.1", "dense_rate=0.25", "muon=false"]
+# The twin has AdamW alone, and the networks are timed with the authors' batch and dropout.
+ADAMW = ["muon=false", "batch=32", "learning_rate=0.002", "dense_rate=0.25"]
+TWO, FOUR = "dropout=0.2,0.3,0.4", "dropout=0.2,0.3,0.4,0.6,0.4"
 # A row's name, its method, the batches in a round, and its changes to the settings.
 CASES = [
-    ("`orion`, revised", "orion", 8, REVISED),
-    ("`orion-deep`, revised", "orion-deep", 1, REVISED),
-    ("`orion`, in the authors' order", "orion", 8, ["pool_first=false"]),
+    ("`orion`, revised", "orion", 8, [*ADAMW, TWO]),
+    ("`orion-deep`, revised", "orion-deep", 1, [*ADAMW, FOUR]),
+    ("`orion`, in the authors' order", "orion", 8, [*ADAMW, TWO, "pool_first=false"]),
     ("`learned`", "learned", 8, []),
 ]
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4

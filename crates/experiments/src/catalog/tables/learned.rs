@@ -139,8 +139,8 @@ pub const ROBUSTNESS: Table = Table {
     standing: Standing::PaperStudy,
     about: "Accuracy on ModelNet10's test objects after damage, from one draw a level. The papers' networks were \
         trained on clean objects, `patch-graph` on thinned ones too, and `patch-graph.worn` on all of this damage but \
-        scan lines. The paper draws its curves without numbers, and has only the first three. The verdicts judge \
-        `learned.authors`, the network at its published size.",
+        scan lines. The paper draws its curves without numbers, and has only the first three. `learned` is cut down \
+        for a CPU, and `learned.authors` has its published size.",
     parts: &[],
     exhibits: &[
         Exhibit::Curves(DENSITY, DESCRIPTORS),
@@ -165,18 +165,34 @@ pub const ROBUSTNESS: Table = Table {
     claims: &[
         (
             "Learned keeps the classical robustness to density",
-            KeepsUp(DENSITY, M10_AUTHORS, CLASSICAL),
+            KeepsUp(DENSITY, M10_LEARNED, CLASSICAL),
         ),
         (
             "Learned keeps the classical robustness to occlusion",
-            KeepsUp(OCCLUSION, M10_AUTHORS, CLASSICAL),
+            KeepsUp(OCCLUSION, M10_LEARNED, CLASSICAL),
         ),
         (
             "Learned is less robust to noise",
-            FallsBehind(NOISE, M10_AUTHORS, CLASSICAL),
+            FallsBehind(NOISE, M10_LEARNED, CLASSICAL),
         ),
         (
             "Learned is invariant to rotation",
+            Flat(ROTATION, M10_LEARNED),
+        ),
+        (
+            "At its published size, learned keeps the classical robustness to density",
+            KeepsUp(DENSITY, M10_AUTHORS, CLASSICAL),
+        ),
+        (
+            "At its published size, learned keeps the classical robustness to occlusion",
+            KeepsUp(OCCLUSION, M10_AUTHORS, CLASSICAL),
+        ),
+        (
+            "At its published size, learned is less robust to noise",
+            FallsBehind(NOISE, M10_AUTHORS, CLASSICAL),
+        ),
+        (
+            "At its published size, learned is invariant to rotation",
             Flat(ROTATION, M10_AUTHORS),
         ),
     ],
