@@ -3,6 +3,7 @@
 use gestalt3d_geometry::Point;
 
 use crate::{
+    clutter::ClutterFrame,
     error::Result,
     kitti::Frame,
     object::{Sink, Split},
@@ -64,6 +65,8 @@ pub enum Holds {
     Poses(Poses),
     /// Depth frames of rooms with a class for each pixel, which [`Source::rooms`](crate::Source::rooms) reads.
     Rooms(Rooms),
+    /// Depth frames of tables with an object for each point, which [`Source::clutter`](crate::Source::clutter) reads.
+    Clutter(Clutter),
 }
 
 /// What is known about a dataset of single objects.
@@ -108,6 +111,12 @@ pub struct Scans {
 #[derive(Clone, Copy, Debug)]
 pub struct Poses {
     pub(crate) read: fn(&Location, Split) -> Result<PoseSet>,
+}
+
+/// How a dataset of cluttered tables is read.
+#[derive(Clone, Copy, Debug)]
+pub struct Clutter {
+    pub(crate) read: fn(&Location, Split) -> Result<Vec<ClutterFrame>>,
 }
 
 /// How a dataset of rooms is read.

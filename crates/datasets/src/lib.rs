@@ -9,6 +9,7 @@
 //! # Ok::<(), gestalt3d_datasets::Error>(())
 //! ```
 
+pub mod clutter;
 mod error;
 mod facts;
 pub mod kitti;
@@ -24,8 +25,8 @@ mod storage;
 
 pub use error::{Error, Result};
 pub use facts::{
-    Division, Facts, Headings, Holds, Lineage, Metric, Objects, Poses, Reader, Rooms, Scans,
-    Sensor, Supply, Surroundings, Symmetry,
+    Clutter, Division, Facts, Headings, Holds, Lineage, Metric, Objects, Poses, Reader, Rooms,
+    Scans, Sensor, Supply, Surroundings, Symmetry,
 };
 pub use known::Dataset;
 pub use object::{Object, Split};

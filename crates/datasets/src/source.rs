@@ -5,6 +5,7 @@ use std::{fmt::Display, path::Path, sync::Mutex};
 use gestalt3d_geometry::Shape;
 
 use crate::{
+    clutter::ClutterFrame,
     error::{Error, Result},
     facts::{Division, Holds, Objects, Reader, Supply, Surroundings},
     kitti::Frame,
@@ -51,6 +52,14 @@ impl Source {
             return Err(self.fault("does not hold parts with their poses"));
         };
         (poses.read)(&self.location, split)
+    }
+
+    /// Reads one side's frames of cluttered tables. [`Split::Train`] gives those for tuning.
+    pub fn clutter(&self, split: Split) -> Result<Vec<ClutterFrame>> {
+        let Holds::Clutter(clutter) = self.dataset.facts().holds else {
+            return Err(self.fault("does not hold labelled frames of cluttered tables"));
+        };
+        (clutter.read)(&self.location, split)
     }
 
     /// Reads labelled frames of rooms in parallel. A file that is missing or broken is an error that names it.

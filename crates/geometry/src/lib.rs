@@ -71,6 +71,8 @@ pub use search::{neighborhood, tree};
 pub use segment::clusters::euclidean_clusters;
 pub use segment::ground::Ground;
 pub use segment::plane::{Plane, find_plane};
+#[doc(hidden)]
+pub use segment::touching;
 pub use segment::{Bearings, Scene, Segment, Segmenter, Support, is_evident_scene};
 pub use shape::Shape;
 pub use shape::boxes::UprightBox;
@@ -88,3 +90,5 @@ pub use simulate::damage::Damage;
 pub use simulate::depth_image::{DepthImage, Hit};
 pub use surface::frame::{Frame, local_frames};
 pub use surface::normals::{Facing, estimate_normals};
+#[doc(hidden)]
+pub use surface::{surfel, viewpoint};

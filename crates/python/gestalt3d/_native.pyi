@@ -92,6 +92,7 @@ class Cutting:
         voxel: float | None,
         clearance: float | None,
         min_points: int | None,
+        keep_touching: bool,
         unit: str | None,
         seed: int,
     ) -> Self: ...

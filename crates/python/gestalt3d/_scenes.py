@@ -96,6 +96,7 @@ def segment(
     voxel: float | None = None,
     clearance: float | None = None,
     min_points: int | None = None,
+    keep_touching: bool = False,
     unit: str | float | None = None,
     seed: int = 0,
     picture: Path | None = None,
@@ -113,6 +114,7 @@ def segment(
         voxel: The side of the voxels that are clustered.
         clearance: The height up to which a point is part of the support.
         min_points: The fewest points of an object.
+        keep_touching: Leave things that touch as one object.
         unit: "m", "cm", "mm", "ft", "in", or the metres in one of the points' units.
         picture: A .png file to draw the objects into.
         name: The NAME of the files in `output`. The default is the scene's file's, "frame-000007"
@@ -122,7 +124,15 @@ def segment(
     """
     scene = source(points)
     cutting = _native.Cutting(
-        text(up), support, tolerance, voxel, clearance, min_points, text(unit), seed
+        text(up),
+        support,
+        tolerance,
+        voxel,
+        clearance,
+        min_points,
+        keep_touching,
+        text(unit),
+        seed,
     )
     usual = f"frame-{scene.index:06}" if isinstance(scene, Frame) else "scene"
     file = scene if isinstance(scene, str) and not name else f"{name or usual}.ply"
@@ -140,6 +150,7 @@ def classify_scene(
     voxel: float | None = None,
     clearance: float | None = None,
     min_points: int | None = None,
+    keep_touching: bool = False,
     unit: str | float | None = None,
     seed: int = 0,
     picture: Path | None = None,
@@ -151,7 +162,15 @@ def classify_scene(
             objects of any other scene to the default classifier.
     """
     cutting = _native.Cutting(
-        text(up), support, tolerance, voxel, clearance, min_points, text(unit), seed
+        text(up),
+        support,
+        tolerance,
+        voxel,
+        clearance,
+        min_points,
+        keep_touching,
+        text(unit),
+        seed,
     )
     return _scene(for_scenes(model).classify(source(points), cutting, picture))
 

@@ -21,9 +21,9 @@ const SUPPORTS: [(&str, Support); 3] = [
     ("none", Support::None),
 ];
 
-/// How to cut up a scene, and a room's unit.
+/// How to cut up a scene.
 #[pyclass(frozen, module = "gestalt3d._native")]
-pub struct Cutting(Segmenter, Option<f64>);
+pub struct Cutting(Segmenter);
 
 #[pymethods]
 impl Cutting {
@@ -36,6 +36,7 @@ impl Cutting {
         voxel: Option<f64>,
         clearance: Option<f64>,
         min_points: Option<Whole>,
+        keep_touching: bool,
         unit: Option<&str>,
         seed: Whole<u64>,
     ) -> Result<Self> {
@@ -58,7 +59,9 @@ impl Cutting {
         segmenter.clearance = length("clearance", clearance)?;
         segmenter.min_points = min_points.map(|count| count.0);
         segmenter.seed = seed.0;
-        Ok(Self(segmenter, parsed("unit", unit, parse::unit)?))
+        segmenter.keep_touching = keep_touching;
+        segmenter.unit = parsed("unit", unit, parse::unit)?;
+        Ok(Self(segmenter))
     }
 }
 
@@ -153,7 +156,7 @@ impl SceneModels {
             guard(picture.as_deref(), Kind::Picture, &[&source])?;
             saving.iter().try_for_each(Saving::check)?;
             let (input, order) = source.scene()?;
-            let cut = self.in_unit(cutting.1).segment(input, &cutting.0)?;
+            let cut = self.in_unit(cutting.0.unit).segment(input, &cutting.0)?;
             if let Some(saving) = &saving {
                 cut.save(saving)?;
             }
@@ -174,7 +177,7 @@ impl SceneModels {
         run(py, || {
             guard(picture.as_deref(), Kind::Picture, &[&source])?;
             let (input, order) = source.scene()?;
-            let (cut, named) = self.in_unit(cutting.1).classify(input, &cutting.0)?;
+            let (cut, named) = self.in_unit(cutting.0.unit).classify(input, &cutting.0)?;
             if let Some(path) = &picture {
                 cut.picture(&named)?.write(path)?;
             }

@@ -89,6 +89,13 @@ def test_scenes(command, table, options):
             assert getattr(own, key).tolist() == line[key]
 
 
+def test_touching_things_can_be_kept_together(command, samples):
+    scene = samples / "pcl/milk_cartoon_all_small_clorox.pcd"
+    command("segment", scene, "--keep-touching", "--unit=m", "--mask=mask.npy")
+    mask = g.segment(scene, keep_touching=True, unit="m").mask
+    assert_array_equal(mask, np.load("mask.npy"))
+
+
 def test_segment_writes_the_command_s_files(command, table):
     np.save("table.npy", table.reshape(-1, 3))
     command("segment", "table.npy", "-o", "theirs", "--upright")

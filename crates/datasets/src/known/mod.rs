@@ -7,6 +7,7 @@ mod modelnet10;
 mod modelnet10_views;
 mod modelnet40;
 mod modelnet40_aligned;
+mod mosd;
 mod nyuv2;
 mod nyuv2_frames;
 mod nyuv2_regions;
@@ -50,6 +51,7 @@ datasets! {
     Kitti: kitti,
     BopSample: bop_sample,
     YcbPiles: ycb_piles,
+    Mosd: mosd,
     Generated: generated,
 }
 

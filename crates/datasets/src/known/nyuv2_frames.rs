@@ -185,7 +185,7 @@ fn class_names(table: &Loaded) -> Result<BTreeMap<u16, String>> {
 }
 
 /// The rows of `N` numbers in a text file. Lines that start with `#` are comments.
-fn rows<const N: usize>(file: &Loaded) -> Result<Vec<[f64; N]>> {
+pub(super) fn rows<const N: usize>(file: &Loaded) -> Result<Vec<[f64; N]>> {
     let row = |line: &str| {
         let numbers: Option<Vec<f64>> = line
             .split_whitespace()
@@ -203,27 +203,32 @@ fn rows<const N: usize>(file: &Loaded) -> Result<Vec<[f64; N]>> {
 
 /// The size and the values of a 16-bit grey PNG.
 fn image(file: &Loaded) -> Result<([usize; 2], Vec<u16>)> {
+    grey(file, png::BitDepth::Sixteen)
+}
+
+/// The same for a PNG of 8 or 16 `bits`.
+pub(super) fn grey(file: &Loaded, bits: png::BitDepth) -> Result<([usize; 2], Vec<u16>)> {
     let fault = |cause: png::DecodingError| Error::content(&file.path, cause);
     let mut reader = png::Decoder::new(Cursor::new(&file.bytes))
         .read_info()
         .map_err(fault)?;
-    let is_grey = reader.output_color_type() == (png::ColorType::Grayscale, png::BitDepth::Sixteen);
+    let is_grey = reader.output_color_type() == (png::ColorType::Grayscale, bits);
     let Some(length) = reader
         .output_buffer_size()
         .filter(|&length| is_grey && length <= 1 << 27)
     else {
         return Err(Error::content(
             &file.path,
-            "is not a camera's image in 16-bit grey",
+            format!("is not a camera's image in {}-bit grey", bits as u8),
         ));
     };
     let mut bytes = vec![0; length];
     let frame = reader.next_frame(&mut bytes).map_err(fault)?;
-    let values = bytes
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&pair| u16::from_be_bytes(pair));
+    let values = bytes.chunks(bits as usize / 8).map(|value| {
+        value
+            .iter()
+            .fold(0, |high, &low| high << 8 | u16::from(low))
+    });
     Ok((
         [frame.width as usize, frame.height as usize],
         values.collect(),

@@ -8,6 +8,7 @@ use super::{
     methods::{self, Method, Subject},
     profile::Profile,
     settings::Settings,
+    untrained::Tool,
     usage::UsageError,
 };
 
@@ -37,6 +38,8 @@ impl Cell {
             let able = Vec::from_iter(methods::all().filter(is_able).map(|method| method.name));
             UsageError(format!("{}'s methods are {}", facts.name, able.join(", ")))
         };
+        let untrained =
+            |tool: Tool| UsageError(format!("{}'s method is {}", facts.name, tool.method()));
         match &facts.holds {
             Holds::Objects(objects) => {
                 let subject = Subject {
@@ -55,11 +58,8 @@ impl Cell {
                 settings.sampling.mirror &= dataset.knows_left_right();
                 Ok(settings)
             }
-            Holds::Poses(_) => Err(UsageError(format!(
-                "{}'s method is {}",
-                facts.name,
-                super::poses::METHOD
-            ))),
+            Holds::Poses(_) => Err(untrained(Tool::Locate)),
+            Holds::Clutter(_) => Err(untrained(Tool::Segment)),
             Holds::Scans(_) => {
                 let settings = method.detector.map(|settings| settings(profile));
                 settings.ok_or_else(|| refusal(|own| own.detector.is_some()))

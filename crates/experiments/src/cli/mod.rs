@@ -2,11 +2,11 @@
 
 mod align;
 mod eval;
-mod poses;
 mod report;
 mod run;
 mod tables;
 mod train;
+mod untrained;
 
 use std::{
     io::{self, Write},

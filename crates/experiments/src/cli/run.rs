@@ -13,9 +13,9 @@ use crate::{
         self,
         named::{self, NAMED},
         plan::{Choices, Plan},
-        poses::{self, POSE_RUNS, PoseRun},
         run::Weights,
         tables,
+        untrained::{self, UNTRAINED, UntrainedRun},
         usage::UsageError,
     },
     report::{page::write_page, words::summary},
@@ -54,7 +54,7 @@ pub struct Run {
 #[derive(Clone)]
 struct Target {
     trained: Vec<catalog::run::Run>,
-    poses: Vec<PoseRun>,
+    untrained: Vec<UntrainedRun>,
 }
 
 impl Run {
@@ -63,8 +63,13 @@ impl Run {
     pub fn execute(&self, context: &Context, out: &mut dyn Write) -> Result<()> {
         let plans = self.plans(&context.project)?;
         let (index, shards) = self.shard;
-        for run in self.pose_runs()?.iter().skip(index - 1).step_by(shards) {
-            super::poses::execute(context, run, self.record, out)?;
+        for run in self
+            .untrained_runs()?
+            .iter()
+            .skip(index - 1)
+            .step_by(shards)
+        {
+            super::untrained::execute(context, run, self.record, out)?;
         }
         let mut failed = Vec::new();
         for plan in plans.iter().skip(index - 1).step_by(shards) {
@@ -89,10 +94,14 @@ impl Run {
         Ok(())
     }
 
-    /// The runs that score `locate`, which take no option about training.
-    fn pose_runs(&self) -> Result<Vec<PoseRun>> {
-        let is_named = |run: &PoseRun| self.targets.iter().any(|target| target.poses.contains(run));
-        let runs = Vec::from_iter(POSE_RUNS.into_iter().filter(is_named));
+    /// The runs that score `locate` and `segment`, which take no option about training.
+    fn untrained_runs(&self) -> Result<Vec<UntrainedRun>> {
+        let is_named = |run: &UntrainedRun| {
+            self.targets
+                .iter()
+                .any(|target| target.untrained.contains(run))
+        };
+        let runs = Vec::from_iter(UNTRAINED.into_iter().filter(is_named));
         let Choices {
             changes,
             variant,
@@ -150,13 +159,13 @@ impl Run {
 }
 
 fn parse_target(name: &str) -> Result<Target, String> {
-    let poses = poses::named(name);
-    let trained = if poses.is_empty() {
+    let untrained = untrained::named(name);
+    let trained = if untrained.is_empty() {
         parse_runs(name)?
     } else {
         Vec::new()
     };
-    Ok(Target { trained, poses })
+    Ok(Target { trained, untrained })
 }
 
 /// The trained runs that a table's name or a run's stands for.

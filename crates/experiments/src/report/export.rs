@@ -5,10 +5,10 @@ use clap::ValueEnum;
 
 use super::{
     document::{Block, latex, markdown, text},
-    tables::{poses, sections, spreadsheet},
+    tables::{sections, spreadsheet, untrained},
 };
 use crate::{
-    catalog::{self, tables::TABLES},
+    catalog::{tables::TABLES, untrained::Tool},
     results::store::Results,
 };
 
@@ -39,7 +39,7 @@ pub fn main_tables(results: &Results) -> String {
     let rest = Vec::from_iter(
         rest.into_iter()
             .map(|table| table.name)
-            .chain([catalog::poses::TABLE]),
+            .chain(Tool::ALL.map(Tool::table)),
     )
     .join(", ");
     blocks.push(Block::Paragraph(format!(
@@ -55,9 +55,10 @@ pub fn export(names: &[String], format: Format, results: &Results) -> Result<Str
     let tables = TABLES
         .iter()
         .filter(|table| all || names.iter().any(|name| name == table.name));
-    let has_poses = all || names.iter().any(|name| name == catalog::poses::TABLE);
+    let is_named = |tool: &Tool| all || names.iter().any(|name| name == tool.table());
+    let tools = Vec::from_iter(Tool::ALL.into_iter().filter(is_named));
     let write = match format {
-        Format::Csv => return spreadsheet::write(tables, has_poses, all, results),
+        Format::Csv => return spreadsheet::write(tables, &tools, all, results),
         Format::Text => text::write,
         Format::Markdown => |blocks: &[_]| markdown::write(blocks, None),
         Format::Latex => latex::write,
@@ -66,8 +67,8 @@ pub fn export(names: &[String], format: Format, results: &Results) -> Result<Str
     for table in tables {
         blocks.extend(sections::section(table, results)?);
     }
-    if has_poses {
-        blocks.extend(poses::section(results));
+    for tool in tools {
+        blocks.extend(untrained::section(tool, results));
     }
     if all {
         blocks.extend(sections::other_runs(results.others()));

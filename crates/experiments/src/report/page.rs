@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 
 use super::{
     document::{Block, markdown},
-    tables::{costs::costs, exhibits, overview::overview, poses, sections},
+    tables::{costs::costs, exhibits, overview::overview, sections, untrained},
 };
 use crate::{
-    catalog::tables::TABLES,
+    catalog::{tables::TABLES, untrained::Tool},
     results::{
         project::{Project, write_file},
         store::Results,
@@ -55,7 +55,11 @@ pub fn generated(project: &Project) -> Result<BTreeMap<PathBuf, Option<String>>>
             .filter_map(|exhibit| exhibits::figure(exhibit, table));
         files.extend(names.map(|name| (figure_path(&name), None)));
     }
-    blocks.extend(poses::section(&results));
+    blocks.extend(
+        Tool::ALL
+            .into_iter()
+            .flat_map(|tool| untrained::section(tool, &results)),
+    );
     blocks.extend(sections::other_runs(results.others()));
     blocks.extend(costs(&results));
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{project::Project, record::Record};
-use crate::catalog::{poses, run::Run, tables::TABLES};
+use crate::catalog::{run::Run, tables::TABLES, untrained::Tool};
 
 /// The recorded results, and the user's own.
 pub struct Results {
@@ -11,8 +11,8 @@ pub struct Results {
     pub recorded: Vec<Record>,
     /// Those in `runs/`.
     pub own: Vec<Record>,
-    /// The scores of `locate`, which trains nothing and has a table of its own: the recorded, then the user's.
-    pub poses: [Vec<Record>; 2],
+    /// The scores of the tools that train nothing and have tables of their own: the recorded, then the user's.
+    untrained: [Vec<Record>; 2],
 }
 
 impl Results {
@@ -33,16 +33,26 @@ impl Results {
     }
 
     fn of_records(mut recorded: Vec<Record>, mut own: Vec<Record>) -> Self {
-        let poses = [&mut recorded, &mut own].map(|records| {
+        let untrained = [&mut recorded, &mut own].map(|records| {
             records
-                .extract_if(.., |record| record.method == poses::METHOD)
+                .extract_if(.., |record| {
+                    Tool::ALL.iter().any(|tool| record.method == tool.method())
+                })
                 .collect()
         });
         Self {
             recorded,
             own,
-            poses,
+            untrained,
         }
+    }
+
+    /// A tool's results, each with whether it is the user's.
+    pub fn untrained(&self, tool: Tool) -> impl Iterator<Item = (bool, &Record)> {
+        let all = [false, true].into_iter().zip(&self.untrained);
+        let all =
+            all.flat_map(|(is_own, records)| records.iter().map(move |record| (is_own, record)));
+        all.filter(move |(_, record)| record.method == tool.method())
     }
 
     /// The recorded result of `run`.

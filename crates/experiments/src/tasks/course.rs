@@ -28,7 +28,7 @@ pub fn run(runner: &Runner, plan: &Plan) -> Result<(Model, Record)> {
         (Holds::Objects(_), None) => classify::run(runner, plan, start.as_ref()),
         (Holds::Objects(_), Some(kind)) => bundle::run(runner, plan, kind),
         (Holds::Scans(_), _) => detect::run(runner, plan),
-        (Holds::Poses(_), _) => bail!("no network is trained on poses"),
+        (Holds::Poses(_) | Holds::Clutter(_), _) => bail!("no network is trained on this dataset"),
         (Holds::Rooms(_), _) => rooms::run(runner, plan),
     }?;
     let folder = project.folder(plan);
@@ -54,7 +54,7 @@ pub fn rescore(context: &Context, plan: &Plan) -> Result<(Model, Record)> {
             bundle::rescore(context, plan, kind, (model, history), &recorded)
         }
         (Holds::Scans(_), _) => detect::rescore(context, plan, model, history),
-        (Holds::Poses(_), _) => bail!("no network is trained on poses"),
+        (Holds::Poses(_) | Holds::Clutter(_), _) => bail!("no network is trained on this dataset"),
         (Holds::Rooms(_), _) => rooms::rescore(context, plan, model, history),
     }?;
     let record = Record {

@@ -11,3 +11,4 @@ pub mod pose;
 pub mod recording;
 pub mod rooms;
 pub mod scene;
+pub mod untrained;

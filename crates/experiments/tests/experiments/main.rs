@@ -1,6 +1,7 @@
 //! Tests of the `experiments` command, each in a folder of its own.
 
 mod align;
+mod clutter;
 mod command;
 mod layers;
 mod leaks;

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{street::Plan, survey::Survey, vertical, view};
+use super::{street::Plan, survey::Survey, tiers::Tiers, vertical, view};
 use crate::{
     Cloud, Point, Result, leveling,
     search::spacing::median,
     shape::point::{distance_squared, dot},
 };
+
+/// In metres: half of a close view's points are within this range.
+const NEAR: f32 = 2.0;
 
 /// Which way is up in a scene, and what its numbers say of its unit. Cutting up a scene and finding
 /// cars both start here.
@@ -107,6 +110,20 @@ impl Bearings {
             sensor_height: plan.sensor_height,
             unit,
             is_uneven: unit.is_some_and(|unit| plan.is_uneven(survey, unit as f32)),
+        })
+    }
+
+    /// Whether the scene is a close view of things on shelves, or on a table that takes up a quarter of it,
+    /// given the metres in a `unit`.
+    pub fn is_close_view(&self, unit: f32) -> bool {
+        let is_near = self.sees_from_viewpoint && self.range * unit < NEAR;
+        let near = self
+            .survey
+            .as_ref()
+            .filter(|_| is_near)
+            .zip(leveling(self.up).ok());
+        near.is_some_and(|(survey, level)| {
+            Tiers::fill_the_view(survey, level, unit).unwrap_or(false)
         })
     }
 }

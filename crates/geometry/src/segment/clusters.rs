@@ -188,7 +188,7 @@ fn bounds(points: &[Point]) -> [Point; 2] {
     })
 }
 
-/// Disjoint sets, each named by its lowest member.
+/// Disjoint sets, each named by one member: the lowest, where they are only joined.
 pub(crate) struct Groups(Vec<usize>);
 
 impl Groups {
@@ -202,6 +202,11 @@ impl Groups {
             member = self.0[member];
         }
         member
+    }
+
+    /// Puts the set named `guest` into the one named `host`.
+    pub fn absorb(&mut self, host: usize, guest: usize) {
+        self.0[guest] = host;
     }
 
     pub fn join(&mut self, a: usize, b: usize) {

@@ -40,7 +40,7 @@ pub fn is_evident_scene(cloud: &Cloud, seed: u64) -> bool {
         seed,
         ..Segmenter::default()
     };
-    let Ok(scene) = segmenter.segment_from(&sample, &bearings) else {
+    let Ok(scene) = segmenter.segment_plainly(&sample, &bearings) else {
         return false;
     };
     let Ok(level) = leveling(scene.up) else {

@@ -4,32 +4,30 @@ mod bearings;
 pub(crate) mod clusters;
 mod evident;
 pub(crate) mod ground;
+mod objects;
 mod parts;
 pub(crate) mod plane;
 mod planes;
+mod scale;
 mod skin;
 mod street;
 mod support;
 mod survey;
 mod terraces;
+mod tiers;
+pub mod touching;
 mod vertical;
 mod view;
-
-use std::cmp::Reverse;
 
 pub use bearings::Bearings;
 pub use evident::is_evident_scene;
 
 use crate::{
-    Cloud, Error, Plane, Point, Result, UprightBox, downsample, leveling, transform, turn_back,
+    Cloud, Plane, Point, Result, UprightBox, error::require, leveling, transform, turn_back,
 };
-use survey::Survey;
+use objects::Standing;
+use touching::Patchwork;
 
-/// The defaults, in point spacings.
-const VOXEL: f32 = 2.5;
-const TOLERANCE: f32 = 8.0;
-/// An object stands on the plane if it reaches within this many spacings of it.
-const FOOT: f32 = 5.0;
 /// On the ground, no spacing under this many metres is used: a denser scan has the same gaps between
 /// a lidar's rings, and behind a car's windows.
 const STREET_SPACING: f32 = 0.04;
@@ -40,7 +38,7 @@ pub enum Support {
     /// Ground under a street that is not flat, else a plane if there is one.
     #[default]
     Auto,
-    /// A floor or a tabletop. Walls behind the objects, and a ceiling, are removed too.
+    /// A floor or a tabletop, and any tables or shelves over it or floor under it. Walls behind the objects, and a ceiling, are removed too.
     Plane,
     /// Uneven ground, in metres unless [`Bearings::unit`] shows another unit.
     Ground,
@@ -79,6 +77,11 @@ pub struct Segmenter {
     /// The fewest points of an object: 100, or 20 in a street or in a cloud of under 10,000, and
     /// more where frames were laid over each other.
     pub min_points: Option<usize>,
+    /// Leaves things that touch as one object, and the pieces of a partly hidden thing apart.
+    pub keep_touching: bool,
+    /// The metres in one of the cloud's units: metres, centimetres or millimetres, by the scene's size.
+    /// It tells furniture from the things on it. A street has its own, in [`Bearings::unit`].
+    pub unit: Option<f64>,
     /// Seeds the search for planes.
     pub seed: u64,
 }
@@ -89,7 +92,7 @@ pub struct Segmenter {
 pub struct Scene {
     /// What was found and removed. Never [`Support::Auto`].
     pub support: Support,
-    /// The supporting plane, facing up, in the cloud's local frame.
+    /// The main supporting plane, facing up, in the cloud's local frame.
     pub plane: Option<Plane>,
     /// The vertical: the plane's normal, or else [`Bearings::up`].
     pub up: [f64; 3],
@@ -102,9 +105,13 @@ pub struct Scene {
     pub spacing: f32,
     /// The metres in one of the cloud's units, if it is a street's scan: see [`Bearings::unit`].
     pub unit: Option<f64>,
+    /// Where the sensor was, in the caller's frame, if the objects are one view from there: the
+    /// cloud's viewpoint, or else the place from which they hide least of each other. It is sought
+    /// only where touching things are parted.
+    pub viewpoint: Option<[f64; 3]>,
 }
 
-/// One object of a scene, with the box of least footprint around it.
+/// One object of a scene, with an upright box along its faces.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Segment {
@@ -116,10 +123,13 @@ pub struct Segment {
     pub size: [f64; 3],
     /// The directions of those three, in the caller's frame. The last is [`Scene::up`].
     pub axes: [[f64; 3]; 3],
+    /// Whether it is a thing such as stands on a table, with no side over 0.45 m by
+    /// [`Segmenter::unit`]. Never in a street, nor from [`Segment::around`].
+    pub is_small: bool,
 }
 
 impl Segmenter {
-    /// Removes the support, downsamples the rest, drops outliers, and clusters.
+    /// Removes the supports, clusters the rest, and parts the things that touch.
     ///
     /// A scene without a support is clustered whole. One with only a support, or with no points,
     /// has no objects.
@@ -129,77 +139,66 @@ impl Segmenter {
 
     /// The same for a cloud whose `bearings` are already known.
     pub fn segment_from(&self, cloud: &Cloud, bearings: &Bearings) -> Result<Scene> {
-        let mut scene = Scene::empty(bearings);
+        let standing = self.standing(cloud, bearings, self.unit_of(bearings)?)?;
+        standing.map_or(Ok(Scene::empty(bearings)), Standing::into_scene)
+    }
+
+    /// Cuts up all of `cloud`, which is what is left of a scene with these `bearings` once its support is gone.
+    pub fn cluster(&self, cloud: &Cloud, bearings: &Bearings) -> Result<Scene> {
+        let support = Support::None;
+        Self { support, ..*self }.segment_from(cloud, bearings)
+    }
+
+    /// The patches that [`Self::segment`] would join, and the voxel there of each of the cloud's points.
+    #[doc(hidden)]
+    pub fn patchwork(&self, cloud: &Cloud) -> Result<Option<(Patchwork, Vec<Option<u32>>)>> {
+        let bearings = Bearings::of(cloud, self.up, self.seed)?;
+        let standing = self.standing(cloud, &bearings, self.unit_of(&bearings)?)?;
+        standing.map_or(Ok(None), Standing::into_patchwork)
+    }
+
+    /// Removes one support, and only clusters the rest.
+    fn segment_plainly(&self, cloud: &Cloud, bearings: &Bearings) -> Result<Scene> {
+        let standing = self.standing(cloud, bearings, None)?;
+        standing.map_or(Ok(Scene::empty(bearings)), Standing::into_scene)
+    }
+
+    /// The metres in a unit, unless the scene is a street.
+    fn unit_of(&self, bearings: &Bearings) -> Result<Option<f32>> {
+        let stated = self.unit.map(|unit| unit as f32);
+        let is_sound = stated.is_none_or(|unit| unit.is_normal() && unit > 0.0);
+        require(is_sound, "the unit", "positive")?;
+        let is_street = bearings.unit.is_some() || self.support == Support::Ground;
+        let survey = bearings.survey.as_ref().filter(|_| !is_street);
+        Ok(survey.map(|survey| stated.unwrap_or(scale::likely_unit(survey.radius))))
+    }
+
+    /// `None` unless two points differ.
+    fn standing<'a>(
+        &'a self,
+        cloud: &'a Cloud,
+        bearings: &'a Bearings,
+        unit: Option<f32>,
+    ) -> Result<Option<Standing<'a>>> {
         let Some(survey) = &bearings.survey else {
-            return Ok(scene);
+            return Ok(None);
         };
-        let standing = support::remove(self, cloud, survey, bearings.is_uneven, &mut scene)?;
+        let mut scene = Scene::empty(bearings);
+        let (indices, tiers) =
+            support::remove(self, cloud, survey, bearings.is_uneven, unit, &mut scene)?;
         if let (Support::Ground, Some(unit)) = (scene.support, scene.unit) {
             scene.spacing = scene.spacing.max(STREET_SPACING / unit as f32);
         }
-        self.group(cloud, &standing, survey, scene)
-    }
-
-    /// Clusters all of `cloud`, which is what is left of a scene with these `bearings` once its support is gone.
-    pub fn cluster(&self, cloud: &Cloud, bearings: &Bearings) -> Result<Scene> {
-        let scene = Scene::empty(bearings);
-        match &bearings.survey {
-            Some(survey) => {
-                self.group(cloud, &Vec::from_iter(0..cloud.len() as u32), survey, scene)
-            }
-            None => Ok(scene),
-        }
-    }
-
-    fn group(
-        &self,
-        cloud: &Cloud,
-        standing: &[u32],
-        survey: &Survey,
-        mut scene: Scene,
-    ) -> Result<Scene> {
-        scene.removed = cloud.len() - standing.len();
-
-        let level = leveling(scene.up)?;
-        let points = transform(&pick(cloud.points(), standing), level);
-        let voxels = downsample(&points, self.voxel.unwrap_or(VOXEL * scene.spacing));
-        let voxels = voxels.map_err(|error| match error {
-            Error::OutOfRange { index } => Error::OutOfRange {
-                index: standing[index] as usize,
-            },
-            error => error,
-        })?;
-        let tolerance = self.tolerance.unwrap_or(TOLERANCE * scene.spacing);
-        let clusters = parts::cluster(&voxels.points, tolerance, &scene)?;
-
-        let mut numbers = vec![None; voxels.points.len()];
-        for (number, cluster) in clusters.iter().enumerate() {
-            for &voxel in cluster {
-                numbers[voxel as usize] = Some(number);
-            }
-        }
-        let mut members = vec![Vec::new(); clusters.len()];
-        for (&index, &voxel) in standing.iter().zip(&voxels.owners) {
-            if let Some(number) = numbers[voxel as usize] {
-                members[number].push(index);
-            }
-        }
-        let crowding = survey.crowding * (scene.spacing / survey.spacing).powi(2);
-        let is_street = scene.support == Support::Ground || scene.unit.is_some();
-        let is_sparse = is_street || (survey.points as f32) < 10_000.0 * crowding;
-        let usual = crowding * if is_sparse { 20.0 } else { 100.0 };
-        let min_points = self.min_points.unwrap_or(usual.round() as usize);
-        let large = members.into_iter().zip(clusters);
-        for (indices, cluster) in large.filter(|(indices, _)| indices.len() >= min_points) {
-            let bounds = UprightBox::around(&pick(&voxels.points, &cluster));
-            let bounds = bounds.map(|bounds| scene.stand(bounds, self.clearance));
-            let segment = bounds.map(|bounds| Segment::new(indices, bounds, level, cloud));
-            scene.objects.extend(segment);
-        }
-        scene
-            .objects
-            .sort_by_key(|object| Reverse(object.indices.len()));
-        Ok(scene)
+        Ok(Some(Standing {
+            settings: self,
+            cloud,
+            bearings,
+            survey,
+            scene,
+            indices,
+            tiers,
+            unit,
+        }))
     }
 }
 
@@ -213,21 +212,8 @@ impl Scene {
             removed: 0,
             spacing: bearings.spacing,
             unit: bearings.unit,
+            viewpoint: None,
         }
-    }
-
-    /// An object loses its foot with the plane's points, so a levelled box that ends just above the
-    /// plane is carried down to it.
-    fn stand(&self, mut bounds: UprightBox, clearance: Option<f32>) -> UprightBox {
-        let Some(plane) = self.plane else {
-            return bounds;
-        };
-        let gap = bounds.center[2] - bounds.size[2] / 2.0 + f64::from(plane.offset);
-        if gap < f64::from(clearance.unwrap_or(0.0) + FOOT * self.spacing) {
-            bounds.center[2] -= gap / 2.0;
-            bounds.size[2] += gap;
-        }
-        bounds
     }
 
     /// For each of the cloud's `points`, its object's number from 1, or 0.
@@ -253,7 +239,7 @@ impl Segment {
                 .copied()
                 .step_by(indices.len().div_ceil(1024).max(1)),
         );
-        let bounds = UprightBox::around(&transform(cloud.select(&some).points(), level));
+        let bounds = UprightBox::along_faces(&transform(cloud.select(&some).points(), level));
         Ok(bounds.map(|bounds| Self::new(indices, bounds, level, cloud)))
     }
 
@@ -266,6 +252,7 @@ impl Segment {
             axes: bounds
                 .axes()
                 .map(|axis| turn_back(level, axis).map(f64::from)),
+            is_small: false,
         }
     }
 }

@@ -25,20 +25,26 @@ struct Square {
     dip: f32,
 }
 
-pub(super) fn strike_under(plane: Plane, height: f32, points: &[Point], clear: &mut [bool]) {
+fn strike_under(plane: Plane, height: f32, points: &[Point], clear: &mut [bool]) {
     for (clear, &point) in clear.iter_mut().zip(points) {
         *clear &= plane.height(point) > height;
     }
 }
 
-/// Strikes out the points on and behind a plane whose points have this standard deviation.
+/// Strikes out the points on and behind a plane whose points have this standard deviation, or else
+/// up to the user's `clearance`.
 pub(super) fn strike(
     plane: Plane,
     noise: f32,
     spacing: f32,
+    clearance: Option<f32>,
     points: &[Point],
     clear: &mut [bool],
 ) -> Result<()> {
+    if let Some(height) = clearance {
+        strike_under(plane, height, points, clear);
+        return Ok(());
+    }
     let (usual, level) = (
         (2.0 * noise).max(spacing),
         leveling(plane.normal.map(f64::from))?,

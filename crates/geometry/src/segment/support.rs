@@ -1,21 +1,23 @@
 //! Removing what a scene's objects stand on.
 
-use super::{Scene, Segmenter, Support, planes, skin, survey::Survey};
-use crate::{Cloud, Ground, Result, leveling, transform};
+use super::{Scene, Segmenter, Support, planes, skin, survey::Survey, tiers::Tiers};
+use crate::{Cloud, Ground, Plane, Result, leveling, transform, turn_back};
 
 /// In metres.
 const GROUND_CLEARANCE: f32 = 0.25;
 
-/// The indices of the points that stand clear of the support, which is noted in `scene`.
+/// The indices of the points that stand clear of the supports, and any supports besides the main one,
+/// which is noted in `scene`. Those are sought only given the metres in a `unit`.
 pub(super) fn remove(
     settings: &Segmenter,
     cloud: &Cloud,
     survey: &Survey,
     is_uneven: bool,
+    unit: Option<f32>,
     scene: &mut Scene,
-) -> Result<Vec<u32>> {
+) -> Result<(Vec<u32>, Tiers)> {
     let points = cloud.points();
-    let mut clear = vec![true; points.len()];
+    let (mut clear, mut tiers) = (vec![true; points.len()], Tiers::default());
     if settings.support == Support::Ground || (settings.support == Support::Auto && is_uneven) {
         let unit = scene.unit.unwrap_or(1.0) as f32;
         let to_metres = leveling(scene.up)?.map(|row| row.map(|x| unit * x));
@@ -29,20 +31,49 @@ pub(super) fn remove(
         scene.support = Support::Ground;
     } else if settings.support != Support::None {
         let structure = planes::structure(survey, scene.up.map(|x| x as f32), settings.seed)?;
-        for found in &structure {
-            match settings.clearance {
-                Some(height) => skin::strike_under(found.plane, height, points, &mut clear),
-                None => skin::strike(found.plane, found.noise, scene.spacing, points, &mut clear)?,
-            }
+        let (spacing, clearance) = (scene.spacing, settings.clearance);
+        for wall in structure.iter().skip(1) {
+            skin::strike(
+                wall.plane, wall.noise, spacing, clearance, points, &mut clear,
+            )?;
         }
+        let is_inside = clear.clone();
         if let Some(floor) = structure.first() {
+            skin::strike(
+                floor.plane,
+                floor.noise,
+                spacing,
+                clearance,
+                points,
+                &mut clear,
+            )?;
             (scene.support, scene.plane) = (Support::Plane, Some(floor.plane));
             scene.up = floor.plane.normal.map(f64::from);
         }
+        // A camera may see shelves without their floor, but a lone model's boards are its own.
+        if let Some(unit) = unit.filter(|_| scene.plane.is_some() || survey.ahead.is_some()) {
+            let level = leveling(scene.up)?;
+            tiers = Tiers::find(
+                points,
+                level,
+                scene.plane.map(|plane| -plane.offset),
+                survey,
+                unit,
+            )?;
+            if let Some(Plane { normal, offset }) = tiers.largest() {
+                tiers.strike(
+                    &transform(points, level),
+                    spacing,
+                    clearance,
+                    &is_inside,
+                    &mut clear,
+                )?;
+                let normal = turn_back(level, normal.map(f64::from));
+                scene.support = Support::Plane;
+                scene.plane.get_or_insert(Plane { normal, offset });
+            }
+        }
     }
-    Ok((0..)
-        .zip(clear)
-        .filter(|(_, clear)| *clear)
-        .map(|(index, _)| index)
-        .collect())
+    let standing = (0..).zip(clear).filter(|(_, clear)| *clear);
+    Ok((standing.map(|(index, _)| index).collect(), tiers))
 }

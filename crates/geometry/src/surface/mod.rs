@@ -2,4 +2,6 @@
 
 pub(crate) mod frame;
 pub(crate) mod normals;
+pub mod surfel;
 pub(crate) mod symmetric;
+pub mod viewpoint;

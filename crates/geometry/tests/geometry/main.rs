@@ -16,4 +16,5 @@ mod placement;
 mod sampling;
 mod scenes;
 mod strided;
+mod touching;
 mod voxels;

@@ -34,7 +34,10 @@ pub struct Cutting {
     /// The fewest points of an object [default: 100, or 20 in a street or in a small cloud]
     #[arg(long, value_name = "N")]
     min_points: Option<usize>,
-    /// A room's unit: m, cm, mm, ft, in, or the metres in one [default: m or mm, by its height]
+    /// Leave things that touch as one object
+    #[arg(long)]
+    keep_touching: bool,
+    /// The scene's unit: m, cm, mm, ft, in, or the metres in one [default: by its size]
     #[arg(long, value_name = "UNIT", value_parser = unit)]
     unit: Option<f64>,
 }
@@ -63,6 +66,7 @@ impl Cutting {
         };
         (segmenter.voxel, segmenter.tolerance) = (self.voxel, self.tolerance);
         (segmenter.clearance, segmenter.min_points) = (self.clearance, self.min_points);
+        (segmenter.keep_touching, segmenter.unit) = (self.keep_touching, self.unit);
         (segmenter.up, segmenter.seed) = (up, seed);
         segmenter
     }

@@ -9,6 +9,7 @@ mod refine;
 mod vote;
 
 use gestalt3d_geometry::tree::Tree;
+use gestalt3d_geometry::viewpoint::Viewpoints;
 use gestalt3d_geometry::{Point, Pose, Shape, check_points};
 use nalgebra::Translation3;
 use rayon::prelude::*;
@@ -17,7 +18,7 @@ use crate::error::require;
 use crate::surfel::{
     Rigid, Surfel, Vector, are_alike, extent, merge, points_of, positions, widened,
 };
-use crate::view::{View, viewpoint::Viewpoints};
+use crate::view::View;
 use crate::{Error, Part, Result};
 
 /// The most instances that one call may ask for.

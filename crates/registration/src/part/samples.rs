@@ -1,12 +1,12 @@
 //! Dense points with normals all over a part, whether it came as a mesh or as a scan.
 
+use gestalt3d_geometry::viewpoint::Occlusion;
 use gestalt3d_geometry::{
     Cloud, Facing, Mesh, Point, Shape, downsample, estimate_normals, point_spacing, remove_outliers,
 };
 use nalgebra::{Matrix3, Vector3};
 
 use crate::surfel::{GOLDEN_ANGLE, Surfel, Vector, directions, extent, thinned, turning_to_z};
-use crate::view::viewpoint::Occlusion;
 use crate::{Error, Input, Result};
 
 /// Samples in a square diameter of surface: six for each pixel that looks at the part.

@@ -4,11 +4,10 @@
 
 mod backdrop;
 pub(crate) mod normals;
-pub(crate) mod viewpoint;
 
 use gestalt3d_geometry::{Point, point_spacing, quantile, vectorized};
 
-use crate::surfel::{Rigid, Surfel, Vector, thinned, turning_to_z};
+use crate::surfel::{Rigid, Surfel, Vector, project, thinned, turning_to_z};
 use crate::{Error, Input, Result};
 use backdrop::Backdrop;
 
@@ -53,13 +52,6 @@ struct Raster {
     /// A pixel's side in radians.
     angle: f32,
     size: [usize; 2],
-}
-
-/// Where a ray falls in the projection, within a disc of radius 2.
-#[inline(always)]
-fn project(ray: Vector, range: f32) -> [f32; 2] {
-    let factor = (2.0 / (range * (range + ray.z)).max(1e-20)).sqrt();
-    [ray.x * factor, ray.y * factor]
 }
 
 impl Raster {

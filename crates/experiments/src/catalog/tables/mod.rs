@@ -32,7 +32,7 @@ pub fn names() -> Vec<&'static str> {
     TABLES
         .iter()
         .map(|table| table.name)
-        .chain([super::poses::TABLE])
+        .chain(super::untrained::Tool::ALL.map(|tool| tool.table()))
         .collect()
 }
 

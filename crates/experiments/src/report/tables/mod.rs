@@ -1,5 +1,6 @@
 //! The catalog's tables, filled with results.
 
+mod clutter;
 pub mod costs;
 pub mod exhibits;
 pub mod overview;
@@ -7,3 +8,4 @@ pub mod poses;
 pub mod rows;
 pub mod sections;
 pub mod spreadsheet;
+pub mod untrained;

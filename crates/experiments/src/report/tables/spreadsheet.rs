@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::{exhibits::has_its_data, rows::remarks, sections::UNRECORDED};
 use crate::{
     catalog::{
-        poses,
         tables::{Exhibit, Table},
+        untrained::Tool,
     },
     report::{
         document::literal,
@@ -78,10 +78,10 @@ impl Line {
     }
 }
 
-/// Writes `tables` and, on request, the table of poses and the runs that are in no table.
+/// Writes `tables`, those of `tools` and, on request, the runs that are in no table.
 pub fn write<'a>(
     tables: impl Iterator<Item = &'a Table>,
-    with_poses: bool,
+    tools: &[Tool],
     with_others: bool,
     results: &Results,
 ) -> Result<String> {
@@ -90,8 +90,8 @@ pub fn write<'a>(
         lines.extend(rows(table, results));
         lines.extend(curves(table, results));
     }
-    if with_poses {
-        lines.extend(pose_rows(results));
+    for &tool in tools {
+        lines.extend(tool_rows(tool, results));
     }
     for (own, records) in [false, true]
         .into_iter()
@@ -161,22 +161,17 @@ fn rows(table: &Table, results: &Results) -> Vec<Line> {
     lines
 }
 
-fn pose_rows(results: &Results) -> impl Iterator<Item = Line> {
-    [false, true]
-        .into_iter()
-        .zip(&results.poses)
-        .flat_map(|(own, records)| {
-            records.iter().map(move |record| {
-                let line = Line {
-                    table: poses::TABLE,
-                    method: record.stem(),
-                    run: name(record),
-                    remarks: secondary(&record.secondary),
-                    ..Line::default()
-                };
-                line.measured(own, record, Estimate::of(record))
-            })
-        })
+fn tool_rows(tool: Tool, results: &Results) -> impl Iterator<Item = Line> {
+    results.untrained(tool).map(move |(own, record)| {
+        let line = Line {
+            table: tool.table(),
+            method: record.stem(),
+            run: name(record),
+            remarks: secondary(&record.secondary),
+            ..Line::default()
+        };
+        line.measured(own, record, Estimate::of(record))
+    })
 }
 
 fn curves(table: &Table, results: &Results) -> Vec<Line> {

@@ -68,8 +68,10 @@ fn page(project: &Project, search: &Search) -> Result<String> {
             }
         }
     }
-    links += &format!("<a href=\"#{0}\">{0}</a>\n", crate::catalog::poses::TABLE);
-    body += &html::write(&super::tables::poses::section(results));
+    for tool in crate::catalog::untrained::Tool::ALL {
+        links += &format!("<a href=\"#{0}\">{0}</a>\n", tool.table());
+        body += &html::write(&super::tables::untrained::section(tool, results));
+    }
     body += &html::write(&sections::other_runs(results.others()));
 
     let count = results.own.len() + results.recorded.len();

@@ -5,25 +5,13 @@ mod distance;
 use std::collections::BTreeMap;
 
 use anyhow::{Context as _, Result, ensure};
-use cpu_time::ProcessTime;
-use gestalt3d_datasets::{Split, poses::PoseSet};
+use gestalt3d_datasets::{Dataset, poses::PoseSet};
 use gestalt3d_geometry::{Shape, quantile};
-use gestalt3d_networks::Precision;
 use gestalt3d_registration::{Error, Instance, LocateSettings, Part};
 use serde_json::json;
 
-use crate::{
-    catalog::{
-        poses::{METHOD, PoseRun},
-        settings::HeldOut,
-    },
-    results::{
-        machine::{Hardware, commit},
-        record::{DataCopy, Record},
-        statistics::percent,
-    },
-    training::context::Context,
-};
+use super::untrained::timed;
+use crate::results::{record::Record, statistics::percent};
 use distance::Distances;
 
 /// A pose is right within this share of the part's diameter.
@@ -41,37 +29,20 @@ struct Tally {
 }
 
 /// Seeks every part in its frames, and some in frames that lack them. Each miss is reported.
-pub fn run(context: &Context, run: &PoseRun) -> Result<Record> {
-    let source = context.search.find(run.dataset)?;
-    let (split, held_out) = match run.variant {
-        Some(_) => (Split::Train, HeldOut::Validation),
-        None => (Split::Test, HeldOut::Test),
-    };
-    let mut tally = Tally::of(&source.poses(split)?, run.absent)?;
+pub fn measure(set: &PoseSet, dataset: Dataset, record: &mut Record) -> Result<()> {
+    // Real frames are few, so each is searched for more parts that it lacks.
+    let absent = if dataset == Dataset::BopSample { 12 } else { 3 };
+    let mut tally = Tally::of(set, absent)?;
     let scored = tally.outcomes.remove("all").unwrap_or_default();
     ensure!(!scored.is_empty(), "the copy has no part to find");
 
-    let data = DataCopy {
-        scored: scored.len(),
-        ..DataCopy::of(&source, run.dataset, 0)?
-    };
-    let mut record = Record::untrained(
-        run.dataset,
-        METHOD,
-        Hardware {
-            device: "cpu".into(),
-            ..Hardware::current(context.device, Precision::F32)
-        },
-        data,
-    );
-    (record.variant, record.split) = (run.variant.map(Into::into), held_out);
+    record.data.scored = scored.len();
     (record.value, record.metric) = (
         percent(scored),
         "ADD-S under a tenth of the diameter".into(),
     );
     record.settings =
-        json!({ "min_score": LocateSettings::MIN_SCORE, "visible": VISIBLE, "absent": run.absent });
-    record.commit = commit(&context.project.root);
+        json!({ "min_score": LocateSettings::MIN_SCORE, "visible": VISIBLE, "absent": absent });
     for (name, outcomes) in tally.outcomes {
         record.note(&format!("{name}_trials"), outcomes.len() as f64);
         record.note(&name, percent(outcomes));
@@ -79,7 +50,7 @@ pub fn run(context: &Context, run: &PoseRun) -> Result<Record> {
     for (name, times) in [("prepare_ms", tally.preparing), ("find_ms", tally.finding)] {
         record.note(name, quantile(times, 0.5).unwrap_or(0.0).into());
     }
-    Ok(record.of_one_trial())
+    Ok(())
 }
 
 impl Tally {
@@ -161,11 +132,4 @@ fn best(part: &Part, scene: &Shape) -> Result<Option<Instance>> {
         Err(Error::PartTooSmall { .. }) => Ok(None),
         found => Ok(found?.first().copied()),
     }
-}
-
-fn timed<T>(times: &mut Vec<f32>, work: impl FnOnce() -> T) -> T {
-    let start = ProcessTime::now();
-    let outcome = work();
-    times.push(1000.0 * start.elapsed().as_secs_f32());
-    outcome
 }

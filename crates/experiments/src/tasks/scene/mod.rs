@@ -1,4 +1,5 @@
-//! Scoring a classifier on whole scenes, which it first cuts into objects.
+//! Scoring how whole scenes are cut into objects, and how a classifier names those.
 
+pub mod clutter;
 pub mod rendered;
 pub mod streets;

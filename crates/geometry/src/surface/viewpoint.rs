@@ -3,12 +3,10 @@
 //! No point of one view hides another from the sensor. So a scan that was moved into a robot's or a
 //! map's frame still shows where its sensor stood, and a scan from all round shows that it had several.
 
-use gestalt3d_geometry::{Cloud, Facing, Point, estimate_normals, nearest_neighbors, quantile};
 use rayon::prelude::*;
 
-use super::project;
-use crate::Result;
-use crate::surfel::{Surfel, Vector, directions, extent, thinned, turning_to_z};
+use super::surfel::{Surfel, Vector, directions, extent, project, thinned, turning_to_z};
+use crate::{Cloud, Facing, Point, Result, estimate_normals, nearest_neighbors, quantile};
 
 const SAMPLE: usize = 4096;
 const NEIGHBORS: usize = 9;
@@ -23,7 +21,7 @@ const FARTHEST: f32 = 100.0;
 const TABLE: usize = 256;
 
 /// Where to look at a scene from.
-pub(crate) enum Viewpoints {
+pub enum Viewpoints {
     /// The scene has too few points, or they lie on a line.
     None,
     /// The file's own, or zero.
@@ -33,6 +31,7 @@ pub(crate) enum Viewpoints {
 }
 
 impl Viewpoints {
+    /// Trusts the stated viewpoint if it hides little, and else searches.
     pub fn of(scene: &Cloud) -> Result<Self> {
         let (points, stated) = (scene.points(), Vector::from(scene.local_viewpoint()));
         let Some(occlusion) = Occlusion::new(points)? else {
@@ -66,7 +65,7 @@ impl Viewpoints {
 }
 
 /// A sample of a scan, for measuring how much of it a viewpoint would not see.
-pub(crate) struct Occlusion {
+pub struct Occlusion {
     /// Each point, with the distance to its neighbours.
     surfels: Vec<(Surfel, f32)>,
     middle: Vector,
@@ -102,6 +101,7 @@ impl Occlusion {
         Ok(Some(Self { surfels, middle }))
     }
 
+    /// Whether a sensor there would see nearly all of the points.
     pub fn is_one_view_from(&self, viewpoint: Vector) -> bool {
         self.hidden_from(viewpoint) < ONE_VIEW
     }
