@@ -2,7 +2,7 @@
 
 use gestalt3d_geometry::quantile;
 
-use super::scan::{Pair, least};
+use super::scan::{Pair, Sighting, least};
 use crate::step::{Step, tukey};
 use crate::surfel::{Rigid, Surfel, Vector, thinned};
 
@@ -28,14 +28,15 @@ pub(super) const FROM_NEARBY: Schedule = &[(2.5, 3), (1.2, 3)];
 /// Brings the source's cells onto the target's, to within a small share of a cell.
 pub(super) fn approach(pair: &Pair, mut motion: Rigid, schedule: Schedule) -> Rigid {
     let sample = thinned(&pair.source.surfels, pair.share_of_source(ROUGH_CELLS));
-    let mut search = pair.search();
+    let (mut search, mut sightings) = (pair.search(), vec![Sighting::default(); sample.len()]);
     for &(cells, steps) in schedule {
         let limit = cells * pair.cell;
         for _ in 0..steps {
             let mut step = Step::default();
-            for own in sample.iter().map(|surfel| surfel.moved(&motion)) {
+            for (surfel, last) in sample.iter().zip(&mut sightings) {
+                let own = surfel.moved(&motion);
                 if let Some(other) = search
-                    .partner(&own, cells.max(1.5))
+                    .partner_again(&own, cells.max(1.5), last)
                     .map(|index| pair.target.surfels[index])
                 {
                     let normal = mean_normal(&own, &other);

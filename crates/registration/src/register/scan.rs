@@ -136,6 +136,14 @@ pub(super) struct Search<'a> {
     found: Neighborhood,
 }
 
+/// The surfel that was nearest to a position, and how far that may move before another could be nearer.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sighting {
+    position: Vector,
+    slack: f32,
+    index: usize,
+}
+
 impl Search<'_> {
     /// The surfel's index and its distance in cells, if it is within `reach` cells. The bound makes
     /// it quick to give up on points outside the overlap, which are often half of them.
@@ -157,14 +165,43 @@ impl Search<'_> {
 
     /// That surfel's index, if it also lies the same way as `own`.
     #[inline]
-    pub fn partner(&mut self, own: &Surfel, reach: f32) -> Option<usize> {
+    fn partner(&mut self, own: &Surfel, reach: f32) -> Option<usize> {
         let (index, _) = self.nearest(own.position, reach)?;
-        (self.pair.target.surfels[index]
-            .normal
-            .dot(&own.normal)
-            .abs()
-            > ALIGNED)
-            .then_some(index)
+        self.if_aligned(index, own)
+    }
+
+    /// The same, for a `reach` of 1.5 or more. A surfel that has hardly moved since its `last` search needs no other.
+    #[inline]
+    pub fn partner_again(
+        &mut self,
+        own: &Surfel,
+        reach: f32,
+        last: &mut Sighting,
+    ) -> Option<usize> {
+        if (own.position - last.position).norm_squared() >= last.slack * last.slack {
+            let (index, _) = self.nearest(own.position, reach)?;
+            let (mut first, mut second) = (f32::INFINITY, (1.5 * self.pair.cell).powi(2));
+            for &square in self.found.distances_squared() {
+                let (less, more) = if square < first {
+                    (square, first)
+                } else {
+                    (first, square)
+                };
+                (first, second) = (less, if more < second { more } else { second });
+            }
+            *last = Sighting {
+                position: own.position,
+                slack: 0.49 * (second.sqrt() - first.sqrt()).max(0.0),
+                index,
+            };
+        }
+        self.if_aligned(last.index, own)
+    }
+
+    #[inline]
+    fn if_aligned(&self, index: usize, own: &Surfel) -> Option<usize> {
+        let cosine = self.pair.target.surfels[index].normal.dot(&own.normal);
+        (cosine.abs() > ALIGNED).then_some(index)
     }
 
     /// A partner, or rather the surfel of the cell that `own` is in, which holds its nearest points.
