@@ -193,8 +193,9 @@ def beside_rust(lidar: Path, scratch: Path) -> str:
             for name, (call, length, *inputs) in jobs(count, lidar).items():
                 for file, shape in zip(files, inputs, strict=True):
                     g.write(file, shape)
-                rounds = []
-                for _ in range(7):
+                rounds: list[tuple[float, float]] = []
+                end = time.perf_counter() + 0.7
+                while len(rounds) < 5 or time.perf_counter() < end:
                     print(
                         name,
                         runs,
