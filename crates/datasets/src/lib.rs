@@ -34,6 +34,7 @@ pub use progress::Progress;
 pub use rooms::{FURNITURE, LabelledRooms, RoomFrame};
 pub use search::Search;
 pub use simulate::{
+    household::{HOUSEHOLD, class_of_scan, household_thing},
     rooms::render_room,
     scenes::{RenderedScene, lone_view, render_scene},
     views::depth_view,

@@ -50,4 +50,6 @@ pub struct Truth {
     pub pose: Placement,
     /// The share of its pixels that nothing hides, where that is known.
     pub visible: Option<f64>,
+    /// The indices of its points in the scene, where the frame has a label image. Otherwise empty.
+    pub points: Vec<u32>,
 }

@@ -1,6 +1,8 @@
 //! Depth frames of whole rooms, with a class for each pixel.
 
-use gestalt3d_geometry::{Camera, Cloud, Point};
+use std::collections::BTreeMap;
+
+use gestalt3d_geometry::{Camera, Cloud, Point, transform};
 
 use crate::object::Split;
 
@@ -24,6 +26,8 @@ pub struct LabelledRooms {
     /// Each is a group and a kind, such as `wall/picture`. The 18 groups are those that `rooms` answers
     /// with, and the kinds are NYUv2's 40 classes.
     pub classes: Vec<String>,
+    /// The labellers' own finer names, such as `bowl`, by their numbers in [`RoomFrame::things`].
+    pub things: BTreeMap<u16, String>,
     /// The frames, in the order in which they were taken.
     pub frames: Vec<RoomFrame>,
 }
@@ -43,6 +47,8 @@ pub struct RoomFrame {
     pub depths: Vec<u16>,
     /// Each pixel's class, as an index into [`LabelledRooms::classes`].
     pub labels: Vec<Option<u8>>,
+    /// Each pixel's number in [`LabelledRooms::things`]. Empty in a rendered room.
+    pub things: Vec<u16>,
     /// Each pixel's piece of furniture from 1, or 0. Empty where the labels do not tell them apart.
     pub instances: Vec<u16>,
 }
@@ -76,7 +82,7 @@ impl RoomFrame {
     }
 
     /// The pixels to the left and the right of `pixel`, and above and below it.
-    pub(crate) fn beside(&self, pixel: usize) -> impl Iterator<Item = usize> {
+    fn beside(&self, pixel: usize) -> impl Iterator<Item = usize> {
         let (width, count) = (self.camera.size[0], self.labels.len());
         let beside = [
             (!pixel.is_multiple_of(width)).then(|| pixel - 1),
@@ -90,8 +96,51 @@ impl RoomFrame {
     /// Numbers the 4-connected regions of pixels to which `group` gives one value. Gives each pixel's
     /// region from 1, or 0, and each region's value and number of pixels.
     pub fn regions(&self, group: impl Fn(u8) -> Option<usize>) -> (Vec<u32>, Vec<(usize, usize)>) {
+        self.regions_of(|pixel| self.labels[pixel].and_then(&group))
+    }
+
+    /// The regions of at least `least` pixels to which `value` gives one value, each as that value and its points. Those
+    /// have the camera at zero, x to its right, y ahead and z up. A region's outermost pixels are left out, since
+    /// their depth often belongs to what lies behind.
+    pub fn cut_out(
+        &self,
+        least: usize,
+        value: impl Fn(usize) -> Option<usize>,
+    ) -> Vec<(usize, Vec<Point>)> {
+        let (numbers, regions) = self.regions_of(value);
+        let mut inner = vec![Vec::new(); regions.len()];
+        for (pixel, point) in self.pixels().zip(self.upright_points()) {
+            let alike = self
+                .beside(pixel)
+                .filter(|&other| numbers[other] == numbers[pixel]);
+            if numbers[pixel] > 0 && alike.count() == 4 {
+                inner[numbers[pixel] as usize - 1].push(point);
+            }
+        }
+        let large = regions
+            .into_iter()
+            .zip(inner)
+            .filter(|((_, pixels), _)| *pixels >= least);
+        large.map(|((value, _), own)| (value, own)).collect()
+    }
+
+    /// [`Self::points`], turned so that z is up and the level part of the camera's gaze is y.
+    pub(crate) fn upright_points(&self) -> Vec<Point> {
+        let [x, y, z] = self.up;
+        let level = x.hypot(y);
+        let right = [-y / level, x / level, 0.0];
+        let ahead = [-z * x / level, -z * y / level, level];
+        transform(
+            &self.points(),
+            [right, ahead, self.up].map(|row| row.map(|value| value as f32)),
+        )
+    }
+
+    fn regions_of(
+        &self,
+        value: impl Fn(usize) -> Option<usize>,
+    ) -> (Vec<u32>, Vec<(usize, usize)>) {
         let count = self.labels.len();
-        let value = |pixel: usize| self.labels[pixel].and_then(&group);
         let (mut numbers, mut regions) = (vec![0; count], Vec::new());
         for seed in 0..count {
             let Some(own) = value(seed).filter(|_| numbers[seed] == 0) else {

@@ -26,7 +26,7 @@
 //! | Take points from a driver's bytes | [`Cloud::from_strided`] |
 //! | Get points from a mesh | [`sample_surface`] |
 //! | Place them | [`to_unit_sphere`], [`transform`], [`rotation_about_z`], [`random_rotation`] |
-//! | See meshes through a depth camera | [`Camera`], [`Placement`], [`DepthImage`] |
+//! | See meshes through a depth camera | [`Camera`], [`Placement`], [`DepthImage`], or [`Capture`] for one object with real faults |
 //! | Find neighbours | [`nearest_neighbors`] for every point, [`NeighborSearch`] for any position |
 //! | Fit the surface | [`estimate_normals`], [`local_frames`] |
 //! | Spoil a cloud as a sensor would | [`Damage`] |
@@ -86,7 +86,10 @@ pub use shape::sphere::{Sphere, to_unit_sphere};
 pub use shape::strided::{Datatype, Field, Layout};
 pub use simd::InstructionSet;
 pub use simulate::camera::Camera;
+pub use simulate::capture::Capture;
 pub use simulate::damage::Damage;
+#[doc(hidden)]
+pub use simulate::damage::gaussian;
 pub use simulate::depth_image::{DepthImage, Hit};
 pub use surface::frame::{Frame, local_frames};
 pub use surface::normals::{Facing, estimate_normals};

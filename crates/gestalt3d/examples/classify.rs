@@ -4,7 +4,7 @@ use gestalt3d::Classifier;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let shape = gestalt3d::read(std::env::args().nth(1).ok_or("name a shape file")?)?;
-    let prediction = Classifier::bundled("modelnet40")?.classify(&shape)?;
+    let prediction = Classifier::bundled("everyday")?.classify(&shape)?;
     println!(
         "{} ({:.0}%)",
         prediction.label,

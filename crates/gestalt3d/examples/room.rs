@@ -6,7 +6,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let file = std::env::args().nth(1).ok_or("name a scene")?;
     let scene = Input::read_scene(file, &ReadOptions::default())?;
     let cut = scene.segment_with(Some(&Rooms::bundled()?), &Segmenter::default())?;
-    for object in cut.name(&Classifier::bundled("modelnet40")?)? {
+    for object in cut.name(&Classifier::bundled("everyday")?)? {
         let label = object
             .prediction
             .map_or_else(|why| why.to_string(), |answer| answer.label);

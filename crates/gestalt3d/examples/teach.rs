@@ -10,7 +10,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .next()
         .zip(paths.next())
         .ok_or("name a folder and a model file")?;
-    let base = Classifier::bundled("modelnet40")?;
+    let base = Classifier::bundled("everyday")?;
     let mut classes = Vec::new();
     for (name, files) in list_classes(&folder)? {
         let mut examples = Vec::new();

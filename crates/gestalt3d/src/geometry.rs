@@ -35,4 +35,4 @@ pub use gestalt3d_geometry::{
 };
 
 // Simulated sensors.
-pub use gestalt3d_geometry::{Camera, Damage, DepthImage, Hit};
+pub use gestalt3d_geometry::{Camera, Capture, Damage, DepthImage, Hit};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use gestalt3d_formats::{Contents, FileOrder, ReadOptions};
 use gestalt3d_geometry::{Bearings, Cloud, Segmenter, Shape, is_evident_scene, sample_surface};
-use gestalt3d_models::{Detection, Detector, Rooms};
+use gestalt3d_models::{Detection, Detector, Rooms, Vertical};
 
 use crate::{Error, Result, Segmented};
 
@@ -61,6 +61,12 @@ impl Input {
     /// The vertical of one object: its format's own, or else z.
     pub fn up(&self) -> [f64; 3] {
         self.up.unwrap_or([0.0, 0.0, 1.0])
+    }
+
+    /// The same, as a [`Classifier`](crate::Classifier::with_up) takes it. Only a lidar's format is sure of it.
+    pub fn vertical(&self) -> Vertical {
+        self.hint()
+            .map_or(Vertical::Assumed(self.up()), Vertical::Known)
     }
 
     /// Gives [`Error::WholeScene`] for a cloud that is [evidently one](is_evident_scene).

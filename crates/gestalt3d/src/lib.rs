@@ -4,7 +4,7 @@
 //! use gestalt3d::Classifier;
 //!
 //! let shape = gestalt3d::read("chair.ply")?;
-//! let prediction = Classifier::bundled("modelnet40")?.classify(&shape)?;
+//! let prediction = Classifier::bundled("everyday")?.classify(&shape)?;
 //! println!("{} ({:.0}%)", prediction.label, 100.0 * prediction.confidence);
 //! # Ok::<(), gestalt3d::Error>(())
 //! ```

@@ -12,7 +12,7 @@ pub use gestalt3d_models::{
 // Naming objects.
 pub use gestalt3d_models::{
     Classifier, Evidence, Example, Explanation, Joining, NamedObject, Prediction, Tally, Taught,
-    UNKNOWN, Unclear, Views,
+    UNKNOWN, Unclear, Vertical, Views,
 };
 
 // Naming rooms.

@@ -35,6 +35,12 @@ macro_rules! bundled {
 pub const BUNDLED: &[Bundled] = &[
     #[cfg(feature = "bundled")]
     bundled!(
+        "everyday",
+        "one object, whole or as a sensor's view, at any pose and in any unit; uses the viewpoint and the vertical if known",
+        "accuracy on ModelNet40's test set at random poses"
+    ),
+    #[cfg(feature = "bundled")]
+    bundled!(
         "modelnet40",
         "one object, whole or partial, at any pose and in any unit",
         "accuracy on ModelNet40's test set at random poses"
@@ -42,7 +48,7 @@ pub const BUNDLED: &[Bundled] = &[
     #[cfg(feature = "bundled")]
     bundled!(
         "furniture",
-        "one upright object in any unit, whole or as one depth view",
+        "one upright object in any unit, whole or as one depth view; uses the viewpoint if known",
         "accuracy on simulated single views of ModelNet10's test set"
     ),
     #[cfg(feature = "bundled")]
@@ -117,7 +123,7 @@ impl Model {
 }
 
 impl Classifier {
-    /// One of the [`BUNDLED`] classifiers, such as `modelnet40`.
+    /// One of the [`BUNDLED`] classifiers, such as `everyday`.
     pub fn bundled(name: &str) -> Result<Self> {
         Self::new(Bundled::find(name)?.model()?)
     }
@@ -129,9 +135,9 @@ impl Classifier {
 }
 
 impl Rooms {
-    /// The bundled scene network, `rooms`.
+    /// The bundled scene network, `rooms`. It is unpacked when it is first needed.
     pub fn bundled() -> Result<Self> {
-        Self::new(Bundled::find("rooms")?.model()?)
+        Bundled::find("rooms").map(|_| Self::deferred())
     }
 
     /// The same, unless this build has no bundled models, or the `segmenter` says how to cut by geometry.

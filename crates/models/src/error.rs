@@ -44,7 +44,7 @@ pub enum Error {
     #[error("the model {0}")]
     Unsuited(&'static str),
     /// A class cannot be taught.
-    #[error("class `{0}` needs two or more usable examples")]
+    #[error("class `{0}` needs two or more usable examples, or one mesh")]
     Examples(String),
     /// A model or a checkpoint could not be read.
     #[error("{}: {cause}", path.display())]

@@ -25,24 +25,26 @@ mod error;
 mod file;
 mod inference;
 mod nets;
+mod novelty;
 mod rooms;
 mod seed;
 mod vote;
 
 pub use bundled::{BUNDLED, Bundled};
-pub use calibration::{Calibration, Known, fit_temperature};
+pub use calibration::{Calibration, ForViews, fit_temperature};
 pub use classifier::{
     Classifier, Evidence, Example, Explanation, Joining, NamedObject, Prediction, Tally, Taught,
-    UNKNOWN, Unclear, Views,
+    UNKNOWN, Unclear, Vertical, Views,
 };
 pub use detector::{Candidate, Detection, Detector, Window, suppress};
 pub use error::{Error, Result};
 pub use file::{Array, Arrays, Model, Provenance, fingerprint};
 pub use inference::Inference;
 pub use nets::*;
+pub use novelty::{Known, Limits, Rejection};
 pub use rooms::{Room, Rooms, Setting};
 pub use vote::{Vote, softmax};
 
 // These serve the workspace's own crates.
 #[doc(hidden)]
-pub use {error::require_within, file::Format, seed::random_stream};
+pub use {classifier::proportions, error::require_within, file::Format, seed::random_stream};

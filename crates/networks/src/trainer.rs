@@ -196,9 +196,25 @@ impl Trainer {
 
     /// Learns from one `batch`, made by this network's design, with a label for each object.
     pub fn step(&mut self, batch: &Batch, labels: &[Label]) -> Result<Loss> {
+        self.step_among(batch, labels, &vec![Vec::new(); labels.len()])
+    }
+
+    /// The same where each object may as well be of some `others` than its label's class.
+    pub fn step_among(
+        &mut self,
+        batch: &Batch,
+        labels: &[Label],
+        others: &[Vec<usize>],
+    ) -> Result<Loss> {
         self.architecture.check_batch(batch)?;
         let classes = self.architecture.classes().len();
-        if batch.size < 2 || labels.len() != batch.size || labels.iter().any(|l| l.class >= classes)
+        let mut named = labels
+            .iter()
+            .map(|l| &l.class)
+            .chain(others.iter().flatten());
+        if batch.size < 2
+            || [labels.len(), others.len()] != [batch.size; 2]
+            || named.any(|&class| class >= classes)
         {
             let problem =
                 format!("it needs two objects or more, each with a class under {classes}");
@@ -214,6 +230,7 @@ impl Trainer {
                 &scores.classes,
                 scores.orientations.as_ref(),
                 labels,
+                others,
                 gamma,
                 smoothing,
             )

@@ -63,7 +63,7 @@ def classify(
 
     Args:
         model: A `Model`, a bundled model's name, or a model file.
-        up: The vertical, such as "z", "-y" or three numbers.
+        up: The vertical, such as "z", "-y" or three numbers. Knowing it helps the default model.
         single: Take the points for one object even if they look like a scene.
         seed: The same points and seed always give the same answer.
     """
@@ -137,11 +137,15 @@ class Tally:
         right: The distinct shapes that were named rightly while left out. None if there is only one.
         distinct: Its examples, with copies of one shape counted once.
         examples: All of its examples.
+        views: The views that were rendered of its meshes.
+        views_right: Those that were named rightly while left out.
     """
 
     right: int | None
     distinct: int
     examples: int
+    views: int
+    views_right: int
 
 
 @dataclass(frozen=True)
@@ -165,7 +169,8 @@ def teach(
 
     Args:
         examples: Each class's name and its shapes, or a folder with a subfolder for each class.
-            A bad file in a folder is left out, with a warning.
+            One mesh a class is enough, or two clouds. A bad file in a folder is left out, with a
+            warning.
         model: The model whose features the classes are fitted to.
         size: Use size too. These shapes and all later ones must then be in one unit.
     """

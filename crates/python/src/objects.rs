@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use gestalt3d::formats::{ClassFolder, Kind};
-use gestalt3d::models::{self, Example};
+use gestalt3d::models::{self, Example, Vertical};
 use gestalt3d::{Classifier, Error, Input, Unclear, parse, picture};
 use pyo3::prelude::*;
 use rayon::prelude::*;
@@ -70,8 +70,8 @@ impl Naming {
         Ok(input)
     }
 
-    fn up_of(&self, input: &Input) -> [f64; 3] {
-        self.up.unwrap_or(input.up())
+    fn up_of(&self, input: &Input) -> Vertical {
+        self.up.map_or(input.vertical(), Vertical::Known)
     }
 
     fn classifier_for(&self, input: &Input) -> models::Result<Classifier> {
@@ -91,7 +91,16 @@ impl Naming {
         let size = size || self.classifier.is_metric();
         let taught = self.classifier.teach(&classes, size)?;
         let tally = |((name, _), tally): (_, models::Tally)| {
-            (name, (tally.right, tally.distinct, tally.examples))
+            (
+                name,
+                (
+                    tally.right,
+                    tally.distinct,
+                    tally.examples,
+                    tally.views,
+                    tally.views_right,
+                ),
+            )
         };
         Ok(Taught {
             tallies: classes
@@ -175,7 +184,9 @@ impl Naming {
             let why = self.classifier_for(&input)?.explain(input.shape())?;
             match &output {
                 Some(path) if is_cloud => picture::write_explanation(&why, path)?,
-                Some(path) => picture::explanation(&why, self.up_of(&input))?.write(path)?,
+                Some(path) => {
+                    picture::explanation(&why, self.up_of(&input).direction())?.write(path)?
+                }
                 None => {}
             }
             let placed = |points: &[[f32; 3]]| {
@@ -195,11 +206,13 @@ impl Naming {
     }
 }
 
+/// A class's right answers, distinct shapes, examples, rendered views and right answers on those.
+type Tally = (Option<usize>, usize, usize, usize, usize);
+
 #[derive(IntoPyObject)]
 pub struct Taught {
     model: Model,
-    /// Each class's right answers, distinct shapes and examples.
-    tallies: Vec<(String, (Option<usize>, usize, usize))>,
+    tallies: Vec<(String, Tally)>,
     skipped: Vec<String>,
 }
 

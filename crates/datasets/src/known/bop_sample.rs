@@ -1,7 +1,8 @@
 //! Real depth frames in BOP's layout: `SOURCE/models/obj_N.ply`, and for each scene
-//! `SOURCE/test/SCENE/{scene_camera.json,scene_gt.json,depth/N.png}`. Its lengths are in millimetres.
+//! `SOURCE/test/SCENE/{scene_camera.json,scene_gt.json,depth/N.png}`, perhaps with
+//! `label/N.png` by the objects' numbers. Its lengths are in millimetres.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{collections::BTreeMap, io::Cursor, path::Path};
 
 use gestalt3d_formats::{Contents, DepthUnit, Intrinsics, ReadOptions};
 use gestalt3d_geometry::{Mesh, Placement, Shape};
@@ -67,9 +68,16 @@ fn naming(path: &Path) -> Option<String> {
     Some(names[names.len() - depth..].join("/"))
 }
 
+/// Poses are scored without the label images, so those are no part of the fingerprint.
+fn naming_labels(path: &Path) -> Option<String> {
+    let folder = path.parent().filter(|folder| folder.ends_with("label"))?;
+    let name = naming(&folder.with_file_name("depth").join(path.file_name()?))?;
+    Some(name.replace("/depth/", "/label/"))
+}
+
 /// Every frame is for scoring.
 fn read(copy: &Location, _: Split) -> Result<PoseSet> {
-    let files = copy.load(naming)?;
+    let files = copy.load(|path| naming(path).or_else(|| naming_labels(path)))?;
     let file = |name: String| {
         files
             .get(&name)
@@ -96,7 +104,15 @@ fn read(copy: &Location, _: Split) -> Result<PoseSet> {
                 .remove(&number)
                 .ok_or_else(|| Error::content(&listing.path, format!("has no frame {number}")))?;
             let depth = file(format!("{scene}/depth/{number:06}.png"))?.clone();
-            frames.push((format!("{scene}/{number}"), depth, camera, annotations));
+            let labels = files
+                .get(&format!("{scene}/label/{number:06}.png"))
+                .cloned();
+            frames.push((
+                format!("{scene}/{number}"),
+                (depth, labels),
+                camera,
+                annotations,
+            ));
         }
     }
     Ok(PoseSet {
@@ -135,9 +151,30 @@ fn part(name: &str, file: &Loaded) -> Result<KnownPart> {
     })
 }
 
+/// The pixels of an 8-bit grey PNG.
+fn label_image(file: &Loaded) -> Result<Vec<u8>> {
+    let fault = |cause| Error::content(&file.path, cause);
+    let mut reader = png::Decoder::new(Cursor::new(&file.bytes))
+        .read_info()
+        .map_err(fault)?;
+    let is_grey = reader.output_color_type() == (png::ColorType::Grayscale, png::BitDepth::Eight);
+    let length = reader
+        .output_buffer_size()
+        .filter(|&length| is_grey && length <= 1 << 26);
+    let mut pixels = vec![
+        0;
+        length.ok_or_else(|| Error::content(
+            &file.path,
+            "is not a camera's image in 8-bit grey"
+        ))?
+    ];
+    reader.next_frame(&mut pixels).map_err(fault)?;
+    Ok(pixels)
+}
+
 fn frame(
     name: &str,
-    depth: &Loaded,
+    (depth, labels): &(Loaded, Option<Loaded>),
     camera: &Camera,
     annotations: &[Annotation],
     parts: &[KnownPart],
@@ -149,7 +186,15 @@ fn frame(
         depth_unit: Some(DepthUnit::Step(camera.depth_scale / 1000.0)),
         ..ReadOptions::default()
     };
-    let shape = Contents::parse(&depth.path, &depth.bytes, &options)?.into_shape();
+    let contents = Contents::parse(&depth.path, &depth.bytes, &options)?;
+    let indices = Vec::from_iter((0..contents.positions().len() as u32).map(Some));
+    let indices = contents.order().spread(&indices, None);
+    let labels = labels
+        .as_ref()
+        .map(label_image)
+        .transpose()?
+        .unwrap_or_default();
+    let shape = contents.into_shape();
     let Shape::Cloud(scene) = shape.map_err(|cause| Error::content(&depth.path, cause))? else {
         return Err(Error::content(&depth.path, "is not a depth image"));
     };
@@ -166,6 +211,11 @@ fn frame(
                 offset: annotation.translation.map(|x| x / 1000.0),
             },
             visible: None,
+            points: (indices.iter().zip(&labels))
+                .filter_map(|(index, &label)| {
+                    index.filter(|_| u32::from(label) == annotation.obj_id)
+                })
+                .collect(),
         })
     };
     Ok(PoseFrame {

@@ -87,7 +87,7 @@ pub(super) fn read(copy: &Location) -> Result<LabelledRooms> {
             .get(name)
             .ok_or_else(|| Error::content(copy.path(), format!("holds no {name}")))
     };
-    let by_label = class_names(file("classes.tsv")?)?;
+    let (by_label, things) = class_names(file("classes.tsv")?)?;
     let mut classes = Vec::from_iter(by_label.values().cloned());
     classes.sort();
     classes.dedup();
@@ -142,9 +142,10 @@ pub(super) fn read(copy: &Location) -> Result<LabelledRooms> {
                 ..Camera::KINECT
             },
             labels: raw
-                .into_iter()
-                .map(|label| by_label[usize::from(label)])
+                .iter()
+                .map(|&label| by_label[usize::from(label)])
                 .collect(),
+            things: raw,
             instances: Vec::new(),
             name,
             split,
@@ -156,11 +157,17 @@ pub(super) fn read(copy: &Location) -> Result<LabelledRooms> {
         .collect::<Vec<_>>()
         .into_iter()
         .collect::<Result<_>>()?;
-    Ok(LabelledRooms { classes, frames })
+    Ok(LabelledRooms {
+        classes,
+        things,
+        frames,
+    })
 }
 
-/// Each label's `group/kind`, from rows of a label, its own name and its kind among the 40.
-fn class_names(table: &Loaded) -> Result<BTreeMap<u16, String>> {
+type Names = BTreeMap<u16, String>;
+
+/// Each label's `group/kind` and its own name, from rows of a label, its own name and its kind among the 40.
+fn class_names(table: &Loaded) -> Result<(Names, Names)> {
     let class = |row: &str| {
         let row = row.replace(' ', "_");
         let [label, name, kind] = Vec::from_iter(row.split('\t')).try_into().ok()?;
@@ -169,10 +176,11 @@ fn class_names(table: &Loaded) -> Result<BTreeMap<u16, String>> {
             .find(|(_, kinds)| kinds.contains(&kind))
             .map(|group| group.0);
         let group = FURNITURE.into_iter().find(|&own| own == name).or(by_kind);
-        Some((
+        let (label, class) = (
             label.parse().ok()?,
             format!("{}/{kind}", group.unwrap_or("other")),
-        ))
+        );
+        Some(((label, class), (label, name.to_owned())))
     };
     let names: Option<_> = table
         .text()

@@ -3,7 +3,7 @@
 //! An object is a connected region of one class, so it may be a fragment or several chairs. Objects are
 //! in metres, with the camera at the origin, x to its right, y ahead and z up.
 
-use gestalt3d_geometry::{Cloud, Point, transform};
+use gestalt3d_geometry::{Cloud, Point};
 use rayon::prelude::*;
 
 use super::{
@@ -14,7 +14,7 @@ use crate::{
     error::{Error, Result, first_error},
     facts::{Division, Facts, Headings, Holds, Metric, Objects, Reader, Surroundings},
     object::{Object, Sink},
-    rooms::{FURNITURE, RoomFrame},
+    rooms::FURNITURE,
     storage::location::Location,
 };
 
@@ -42,8 +42,13 @@ fn read(copy: &Location, cut: fn(Vec<Point>, &[Point]) -> Vec<Point>, sink: &Sin
         FURNITURE.iter().position(|&name| Some(name) == group)
     }));
     first_error(rooms.frames.par_iter().map(|frame| {
-        let points = transform(&frame.points(), levelling(frame.up));
-        for (number, (class, own)) in regions(frame, &points, &furniture).enumerate() {
+        let points = frame.upright_points();
+        let mut regions = frame.cut_out(MIN_PIXELS, |pixel| {
+            furniture[usize::from(frame.labels[pixel]?)]
+        });
+        regions.retain(|(_, own)| own.len() >= MIN_POINTS);
+        for (number, (class, own)) in regions.into_iter().enumerate() {
+            let class = FURNITURE[class];
             let name = format!(
                 "{class}/{}/{}_{number:02}",
                 frame.split.folder(),
@@ -64,37 +69,6 @@ fn read(copy: &Location, cut: fn(Vec<Point>, &[Point]) -> Vec<Point>, sink: &Sin
         }
         Ok(())
     }))
-}
-
-/// The rotation that makes `up` z, and the level part of the camera's gaze y.
-fn levelling(up: [f64; 3]) -> [[f32; 3]; 3] {
-    let [x, y, z] = up;
-    let level = x.hypot(y);
-    let right = [-y / level, x / level, 0.0];
-    let ahead = [-z * x / level, -z * y / level, level];
-    [right, ahead, up].map(|row| row.map(|value| value as f32))
-}
-
-/// The `points` of each large region of furniture. Its outermost pixels are left out, since their
-/// depth often belongs to what lies behind.
-fn regions(
-    frame: &RoomFrame,
-    points: &[Point],
-    furniture: &[Option<usize>],
-) -> impl Iterator<Item = (&'static str, Vec<Point>)> {
-    let (numbers, regions) = frame.regions(|label| furniture[usize::from(label)]);
-    let mut inner = vec![Vec::new(); regions.len()];
-    for (pixel, &point) in frame.pixels().zip(points) {
-        let alike = frame
-            .beside(pixel)
-            .filter(|&other| numbers[other] == numbers[pixel]);
-        if numbers[pixel] > 0 && alike.count() == 4 {
-            inner[numbers[pixel] as usize - 1].push(point);
-        }
-    }
-    let all = regions.into_iter().zip(inner);
-    all.filter(|((_, pixels), own)| *pixels >= MIN_PIXELS && own.len() >= MIN_POINTS)
-        .map(|((class, _), own)| (FURNITURE[class], own))
 }
 
 /// All of a `frame`'s points in a cube about an object's `own`, in which the object fills 28 cells of 32.

@@ -67,6 +67,7 @@ pub fn render_pile(parts: &[KnownPart], seed: u64) -> Result<PoseFrame> {
             image.hits().filter(|hit| hit.label == mesh as u32).count() as f64
                 / whole.max(1) as f64,
         ),
+        points: Vec::new(),
     };
     let truths = objects.into_iter().map(seen).collect();
     image.add_noise(NOISE, random.random())?;

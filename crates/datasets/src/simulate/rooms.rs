@@ -105,6 +105,7 @@ pub fn render_room(meshes: &[Object<Mesh>], classes: &[String], seed: u64) -> Re
         },
         depths: vec![0; pixels],
         labels: vec![None; pixels],
+        things: Vec::new(),
         instances: vec![0; pixels],
     };
     for hit in image.hits() {

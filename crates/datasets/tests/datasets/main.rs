@@ -2,6 +2,7 @@
 
 mod download;
 mod facts;
+mod household;
 mod kitti;
 mod nyu;
 mod reading;

@@ -35,8 +35,10 @@ pub enum Change {
     PatchWidths(&'static [usize]),
     PointWidths(&'static [usize]),
     Points(usize),
+    PooledWidth(usize),
     Refine(bool),
     Rendered(f64),
+    Rotate(super::settings::Rotate),
     Samples(u64),
     Search(bool),
     Sparse(f64),
@@ -44,6 +46,7 @@ pub enum Change {
     Strays(f64),
     Stretch(f64),
     TrainingPatches(usize),
+    Upright(bool),
     WeightDecay(f64),
     Widths(&'static [usize]),
 }

@@ -17,7 +17,7 @@ use super::{
         voxel::{ORION, ORION_DEEP, ORION_NO_BN, VOXNET},
     },
     run::{Bundle, Curves, Run, Weights, cell},
-    settings::HeldOut,
+    settings::{HeldOut, Rotate as Turn},
 };
 
 macro_rules! runs {
@@ -29,7 +29,7 @@ macro_rules! runs {
     };
 }
 
-/// What the default model must put up with.
+/// What the models for any pose must put up with.
 const PARTIAL: &[Change] = &[
     OneSided(0.2),
     Occluded(0.3),
@@ -37,8 +37,6 @@ const PARTIAL: &[Change] = &[
     Noisy(0.3),
     Strays(0.15),
 ];
-/// At the profile's length patch-graph already fits its training set, so a longer run has harder samples.
-const HARDER: &[Change] = &[Occluded(0.4), Stretch(0.4)];
 
 /// L-ESF + L-SHOT as the `paper` profile has it.
 const AUTHORS: &[Change] = &[
@@ -60,6 +58,13 @@ const M10_GRAPH: Run = cell(ModelNet10, PATCH_GRAPH);
 const M40_GRAPH: Run = cell(ModelNet40, PATCH_GRAPH);
 /// patch-graph at the batch and decay that suit a short run.
 const ABLATED: Run = M40_GRAPH.sharing(&[Draws(2), Batch(64), WeightDecay(0.05)]);
+const ANY_UNIT: Run = cell(ModelNet10Views, PATCH_GRAPH).sharing(&[
+    AnyUnit(true),
+    Occluded(0.3),
+    Sparse(0.15),
+    Noisy(0.15),
+    Strays(0.1),
+]);
 
 runs! {
     // ORION's tables 1 and 2.
@@ -116,9 +121,16 @@ runs! {
 
     // patch-graph, and patch-graph without each of its ideas.
     M40_PATCH_GRAPH = M40_GRAPH.weights(Weights::Committed);
-    M40_LONG = M40_GRAPH.sharing(HARDER).variant("long", &[Samples(2_400_000)]);
+    M40_LARGE = M40_GRAPH.variant("large", &[
+        Batch(64),
+        Nodes(&[256, 256, 96, 32]),
+        Widths(&[96, 128, 256, 384]),
+        PooledWidth(1024),
+        Occluded(0.2),
+        Samples(384_000),
+    ]);
+    M40_UPRIGHT = M40_GRAPH.variant("upright", &[Batch(64), Upright(true), AnyUnit(true), Rotate(Turn::Z), Samples(384_000)]);
     M10_PATCH_GRAPH = M10_GRAPH.curves(Curves::All);
-    M10_LONG = M10_GRAPH.sharing(HARDER).variant("long", &[Samples(640_000)]).curves(Curves::All);
     M10_WORN = M10_GRAPH
         .variant("worn", &[Sparse(0.35), Occluded(0.4), Noisy(0.35), Strays(0.3)])
         .portable()
@@ -144,23 +156,32 @@ runs! {
     REAL_ROOMS_ONLY = cell(NyuV2Frames, SCENE_GRAPH).variant("real-only", &[Split(HeldOut::Validation), Samples(2400), Rendered(0.0)]);
 
     // The bundled classifiers.
+    MODELNET40_BASE = M40_GRAPH.sharing(PARTIAL).variant("base", &[Balance(0.5), Samples(2_400_000)]).base();
+    EVERYDAY = M40_GRAPH
+        .sharing(PARTIAL)
+        .variant("everyday", &[Balance(0.5), OneSided(0.1), LearningRate(3e-3), WeightDecay(0.05), Samples(1_400_000)])
+        .after(MODELNET40_BASE)
+        .bundle(Bundle::Everyday)
+        .weights(Weights::Bundled("everyday"));
     BUNDLED_MODELNET40 = M40_GRAPH
         .sharing(PARTIAL)
-        .variant("bundled", &[Balance(0.5), Samples(2_400_000)])
+        .variant("bundled", &[Balance(0.5), LearningRate(6e-4), Samples(128_000)])
+        .after(MODELNET40_BASE)
         .bundle(Bundle::General)
         .weights(Weights::Bundled("modelnet40"));
     UNSEEN = M40_GRAPH.sharing(PARTIAL).variant("unseen", &[Samples(320_000)]).bundle(Bundle::Unseen);
-    FURNITURE = cell(ModelNet10Views, PATCH_GRAPH)
-        .sharing(&[AnyUnit(true), Occluded(0.3), Sparse(0.15), Noisy(0.15), Strays(0.1)])
-        .variant("bundled", &[Samples(512_000), Batch(128), WeightDecay(0.1)])
+    FURNITURE_BASE = ANY_UNIT.variant("base", &[Samples(512_000), Batch(128), WeightDecay(0.1)]).base();
+    FURNITURE = ANY_UNIT
+        .variant("bundled", &[Samples(224_000), Batch(128), LearningRate(3e-3)])
+        .after(FURNITURE_BASE)
         .bundle(Bundle::Furniture)
         .weights(Weights::Bundled("furniture"));
     STREET = cell(Sydney, PATCH_GRAPH)
-        .variant("bundled", &[Dim(0.35), Samples(32_000)])
+        .variant("bundled", &[Dim(0.35), Samples(56_000)])
         .bundle(Bundle::Street)
         .weights(Weights::Bundled("street"));
     BUNDLED_ORION = M10_VOXEL
-        .variant("bundled", &[Muon(true), LearningRate(4e-3), Samples(192_000)])
+        .variant("bundled", &[])
         .bundle(Bundle::Oriented)
         .weights(Weights::Bundled("orion"));
 }

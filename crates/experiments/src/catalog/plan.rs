@@ -2,13 +2,13 @@
 
 use anyhow::{Context, Result};
 use gestalt3d_datasets::Dataset;
-use gestalt3d_models::Provenance;
+use gestalt3d_models::{Design, Provenance};
 
 use super::{
     cell::Cell,
     change::Change,
     profile::Profile,
-    run::{Length, Run, Weights},
+    run::{Bundle, Length, Run, Weights},
     settings::{HeldOut, Settings},
 };
 
@@ -52,7 +52,13 @@ impl Plan {
     /// Refuses changes that the method does not have or that are out of range.
     pub fn new(mut run: Run, choices: &Choices) -> Result<Self> {
         let (cell, profile) = (run.cell, choices.profile);
-        let base = cell.settings(profile)?;
+        let mut base = cell.settings(profile)?;
+        // Only these courses have samples with cues.
+        if let (Design::Graph(net), Some(Bundle::Everyday | Bundle::Furniture)) =
+            (&mut base.design, run.bundle)
+        {
+            net.cues = true;
+        }
         let is_study = run.length == Length::Study;
         let mut changes = run.changes.concat();
         if is_study {

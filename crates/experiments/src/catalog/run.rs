@@ -43,11 +43,15 @@ pub enum Length {
 /// The ways in which a model for the `gestalt3d` command is trained and scored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bundle {
-    /// Scored on clouds just as their files have them.
+    /// Trained on its own dataset alone, for others to start from. All the others also learn to reject non-objects.
+    Base,
+    /// With cues, household things and real regions.
+    Everyday,
+    /// With nothing more.
     General,
-    /// The same recipe, tried on classes that it never saw.
+    /// The same, tried on classes that it never saw.
     Unseen,
-    /// Trained on whole meshes and on views, and also scored on several views and in scenes.
+    /// With cues, views and real regions, and also scored on several views and in scenes.
     Furniture,
     /// Trained on every fold, scored by a twin for each fold, and tried on KITTI's scans.
     Street,
@@ -136,6 +140,11 @@ impl Run {
     pub const fn bundle(mut self, bundle: Bundle) -> Self {
         self.bundle = Some(bundle);
         self
+    }
+
+    /// As a [`Bundle::Base`], whose weights are committed.
+    pub const fn base(self) -> Self {
+        self.bundle(Bundle::Base).weights(Weights::Committed)
     }
 
     /// With robustness curves.

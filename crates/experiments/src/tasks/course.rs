@@ -6,7 +6,7 @@ use gestalt3d_models::Model;
 
 use super::{bundle, classify, detect, rooms};
 use crate::{
-    catalog::plan::Plan,
+    catalog::{plan::Plan, run::Bundle},
     results::{
         history::History,
         project::{MODEL, RESULT},
@@ -20,13 +20,22 @@ use crate::{
 pub fn run(runner: &Runner, plan: &Plan) -> Result<(Model, Record)> {
     let project = &runner.context.project;
     let start = plan.start.as_deref().map(|start| {
+        // A bundled model's base is long in training, so its weights are kept.
+        if let Some(base) = plan
+            .run
+            .start
+            .filter(|base| base.bundle == Some(Bundle::Base))
+            && let Some(weights) = project.weights(base)
+        {
+            return Ok(Model::load(&weights)?);
+        }
         let _lock = lock::wait_for(&project.folder(start))?;
-        run(runner, start).with_context(|| start.name())
+        anyhow::Ok(run(runner, start).with_context(|| start.name())?.0)
     });
-    let start = start.transpose()?.map(|(model, _)| model);
+    let start = start.transpose()?;
     let (model, record) = match (plan.dataset().facts().holds, plan.run.bundle) {
         (Holds::Objects(_), None) => classify::run(runner, plan, start.as_ref()),
-        (Holds::Objects(_), Some(kind)) => bundle::run(runner, plan, kind),
+        (Holds::Objects(_), Some(kind)) => bundle::run(runner, plan, kind, start.as_ref()),
         (Holds::Scans(_), _) => detect::run(runner, plan),
         (Holds::Poses(_) | Holds::Clutter(_), _) => bail!("no network is trained on this dataset"),
         (Holds::Rooms(_), _) => rooms::run(runner, plan),

@@ -96,11 +96,19 @@ fn class_index(architecture: &Architecture, class: &str) -> Result<usize> {
     })
 }
 
+/// A model's provenance ends with its main dataset or, if it was taught, with that behind its features.
+fn trained_on(model: &Model) -> Option<Dataset> {
+    model
+        .provenance
+        .dataset
+        .rsplit(' ')
+        .next()
+        .and_then(Dataset::named)
+}
+
 /// Refuses a dataset whose scored objects may be among those behind the model's weights.
 fn require_unseen(dataset: Dataset, model: &Model) -> Result<()> {
-    // A taught model's provenance ends with the dataset behind its features.
-    let last_word = model.provenance.dataset.rsplit(' ').next();
-    let Some(trained_on) = last_word.and_then(Dataset::named) else {
+    let Some(trained_on) = trained_on(model) else {
         return Ok(());
     };
     let (name, theirs) = (dataset.name(), trained_on.name());
@@ -109,7 +117,9 @@ fn require_unseen(dataset: Dataset, model: &Model) -> Result<()> {
         "the model learned from {theirs}, whose training objects may be among {name}'s test objects"
     );
     // A dataset with folds has no objects to spare, so only a model of all its folds is calibrated.
-    let saw_every_fold = dataset.folds().is_some() && model.calibration().known.is_some();
+    let is_calibrated =
+        model.calibration().known.is_some() || model.calibration().rejection.is_some();
+    let saw_every_fold = dataset.folds().is_some() && is_calibrated;
     ensure!(
         dataset != trained_on || !saw_every_fold,
         "the model was trained on every fold of {name}, so none is left to score it on. \
@@ -130,7 +140,7 @@ fn test_set(context: &Context, dataset: Dataset, model: &Model) -> Result<Vec<La
         // Another dataset's headings count from other poses.
         object
             .heading
-            .take_if(|_| dataset.name() != model.provenance.dataset);
+            .take_if(|_| Some(dataset) != trained_on(model));
     }
     let seen = &model.provenance.seen;
     if !seen.is_empty() {

@@ -8,7 +8,7 @@ use gestalt3d_models::{Model, Provenance};
 use gestalt3d_networks::Network;
 
 use super::{
-    bundle::judge::Rehearsal,
+    bundle::rehearsal::Rehearsal,
     classify::exam::{Change, Exam},
 };
 use crate::{

@@ -10,7 +10,7 @@ use rand::{Rng, distr::weighted::WeightedIndex};
 use rayon::prelude::*;
 
 use super::{
-    data::objects::{Labelled, Objects},
+    data::objects::{Labelled, Objects, steps},
     wear,
 };
 use crate::catalog::settings::{Settings, Wear};
@@ -57,14 +57,8 @@ impl<'a> Feed<'a> {
         let start = ThreadTime::now();
         let batch = inputs.into_iter().collect();
         self.busy += times.into_iter().sum::<Duration>() + start.elapsed();
-        let labels = samples.iter().map(|(object, view)| {
-            let mirrored = view.stretch.iter().any(|&factor| factor < 0.0);
-            let heading = object.steps(self.settings.design.rotations(), mirrored);
-            Label {
-                class: object.class,
-                rotation: view.rotation + heading.unwrap_or(0),
-            }
-        });
+        let labels = (samples.iter())
+            .map(|(object, view)| label(self.settings, object.class, object.heading, view));
         Ok((batch, labels.collect()))
     }
 
@@ -83,22 +77,45 @@ impl<'a> Feed<'a> {
         Ok(design.input(&worn, view)?)
     }
 
-    /// An object is stretched and mirrored as it is stored, and then turned.
     fn sample(&self, random: &mut impl Rng) -> (&'a Labelled, View) {
-        let sampling = &self.settings.sampling;
         let object = &self.objects.training[random.sample(&self.chances)];
-        let factor = |_| (1.0 + sampling.stretch).powf(random.random_range(-1.0..=1.0)) as f32;
-        let mut stretch = array::from_fn(factor);
-        if sampling.mirror && random.random() {
-            stretch[self.objects.left_right_axes[object.class]] *= -1.0;
-        }
-        let shift = sampling.shift.unwrap_or(0);
-        let mut view = View::default();
-        view.stretch = stretch;
-        view.rotation = random.random_range(0..self.settings.design.rotations());
-        view.shift = array::from_fn(|_| random.random_range(-shift..=shift));
-        (view.patches, view.triangles) = (sampling.training_patches, sampling.training_triangles);
-        view.seed = random.random();
-        (object, view)
+        let (stretch, axis) = (
+            self.settings.sampling.stretch,
+            self.objects.left_right_axes[object.class],
+        );
+        (object, random_view(self.settings, stretch, axis, random))
+    }
+}
+
+/// An object is stretched by up to `stretch` and mirrored along its `left_right` axis as it is stored, and then turned.
+pub fn random_view(
+    settings: &Settings,
+    stretch: f64,
+    left_right: usize,
+    random: &mut impl Rng,
+) -> View {
+    let sampling = &settings.sampling;
+    let mut view = View::default();
+    view.stretch = array::from_fn(|_| (1.0 + stretch).powf(random.random_range(-1.0..=1.0)) as f32);
+    if sampling.mirror && random.random() {
+        view.stretch[left_right] *= -1.0;
+    }
+    let shift = sampling.shift.unwrap_or(0);
+    view.rotation = random.random_range(0..settings.design.rotations());
+    view.shift = array::from_fn(|_| random.random_range(-shift..=shift));
+    (view.patches, view.triangles) = (sampling.training_patches, sampling.training_triangles);
+    view.seed = random.random();
+    view
+}
+
+/// What an object of this `class` and `heading` is in a `view`.
+pub fn label(settings: &Settings, class: usize, heading: Option<f32>, view: &View) -> Label {
+    let mirrored = view.stretch.iter().any(|&factor| factor < 0.0);
+    let steps = heading.map_or(0, |heading| {
+        steps(heading, settings.design.rotations(), mirrored)
+    });
+    Label {
+        class,
+        rotation: view.rotation + steps,
     }
 }

@@ -6,5 +6,6 @@ pub mod data;
 pub mod feed;
 pub mod job;
 pub mod lock;
+pub mod mixture;
 pub mod runner;
 pub mod wear;

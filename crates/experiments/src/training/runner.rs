@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use gestalt3d_models::{Architecture, Model};
+use gestalt3d_models::{Architecture, Arrays, Model};
 
 use super::{checkpoint::Checkpoint, context::Context, data::objects::Objects, job::Job};
 use crate::{
@@ -51,20 +51,47 @@ impl Runner<'_> {
         trial: Option<String>,
         start: Option<&Model>,
     ) -> Result<(Model, History)> {
-        let project = &self.context.project;
+        let architecture = objects.architecture(&plan.settings.design)?;
+        let trial = Trial {
+            seed,
+            name: trial,
+            start,
+            sha256: &objects.copy.sha256,
+        };
+        self.train_by(plan, architecture, trial, |job| job.train(objects))
+    }
+
+    /// The same for any network, whose job is done by `train`.
+    pub fn train_by(
+        &self,
+        plan: &Plan,
+        architecture: Architecture,
+        trial: Trial,
+        train: impl FnOnce(&Job) -> Result<(Arrays, History)>,
+    ) -> Result<(Model, History)> {
         let mut settings = plan.settings.clone();
-        settings.training.seed = seed;
-        let trial = trial.unwrap_or_default();
-        let folder = project.folder(plan).join(&trial);
-        let architecture = objects.architecture(&settings.design)?;
-        let name = format!("{} {trial}", plan.name());
-        let checkpoint = Checkpoint::new(&folder, &settings, &objects.copy.sha256);
-        let (weights, history) = self
-            .job(&name, &architecture, &settings, &checkpoint, start)
-            .train(objects)?;
+        settings.training.seed = trial.seed;
+        let own = trial.name.unwrap_or_default();
+        let folder = self.context.project.folder(plan).join(&own);
+        let name = format!("{} {own}", plan.name());
+        let checkpoint = Checkpoint::new(&folder, &settings, trial.sha256);
+        let (weights, history) =
+            train(&self.job(&name, &architecture, &settings, &checkpoint, trial.start))?;
         Ok((
             Model::new(architecture, weights, plan.provenance())?.rounded(),
             history,
         ))
     }
+}
+
+/// What sets one of a plan's trainings apart.
+pub struct Trial<'a> {
+    /// Its seed.
+    pub seed: u64,
+    /// The name of its folder within the plan's. The first has none.
+    pub name: Option<String>,
+    /// The model whose weights it starts from.
+    pub start: Option<&'a Model>,
+    /// The hash of its data.
+    pub sha256: &'a str,
 }

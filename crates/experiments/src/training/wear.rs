@@ -17,11 +17,19 @@ pub fn apply(
     object: &Prepared,
     random: &mut impl Rng,
 ) -> Result<Prepared> {
-    let in_a_look = design.traits().points_in_a_look;
+    Ok(design.prepare_sample(damage(wear, design, object.cloud()?, random)?)?)
+}
+
+/// The same for a `cloud`, which loses its viewpoint if it is damaged.
+pub fn damage(
+    wear: &Wear,
+    design: &Design,
+    mut cloud: Cloud,
+    random: &mut impl Rng,
+) -> Result<Cloud> {
+    let in_a_look = design.traits().points_in_a_look.min(cloud.len());
     let [size, occlusion, noise, outliers]: [f32; 4] = random.random();
-    let keep =
-        |share: f32| Damage::Density((share * in_a_look.min(object.points.len()) as f32) as usize);
-    let mut cloud: Cloud = object.cloud()?;
+    let keep = |share: f32| Damage::Density((share * in_a_look as f32) as usize);
     if wear.dim > 0.0 && random.random_bool(wear.dim) {
         cloud = Cloud::from_points(cloud.into_points())?;
     }
@@ -40,5 +48,5 @@ pub fn apply(
             }
         }
     }
-    Ok(design.prepare_sample(cloud)?)
+    Ok(cloud)
 }

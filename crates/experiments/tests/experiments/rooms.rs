@@ -21,6 +21,7 @@ fn frame() -> (RoomFrame, Vec<String>) {
         up: [0.0, -1.0, 0.0],
         depths: vec![1000; 85 * 40],
         labels: (0..85 * 40).map(label).collect(),
+        things: Vec::new(),
         instances: Vec::new(),
     };
     (

@@ -102,8 +102,8 @@ fn require(value: f32, range: RangeInclusive<f32>, requirement: &'static str) ->
     (range.contains(&value).then_some(value)).ok_or(Error::Setting { what, requirement })
 }
 
-/// Box and Muller's transform.
-pub(crate) fn gaussian(random: &mut impl Rng) -> f32 {
+/// A standard normal number, by Box and Muller's transform.
+pub fn gaussian(random: &mut (impl Rng + ?Sized)) -> f32 {
     let [level, angle]: [f32; 2] = random.random();
     (-2.0 * (1.0 - level).ln()).sqrt() * (TAU * angle).cos()
 }

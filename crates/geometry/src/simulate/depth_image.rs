@@ -139,6 +139,11 @@ impl DepthImage {
         &self.depths
     }
 
+    /// What each pixel that sees something was drawn with.
+    pub(crate) fn labels(&self) -> &[u32] {
+        &self.labels
+    }
+
     /// The pixels that see something, row by row.
     pub fn hits(&self) -> impl Iterator<Item = Hit> {
         let seen = self.depths.iter().enumerate();

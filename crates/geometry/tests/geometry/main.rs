@@ -2,6 +2,7 @@
 
 mod bearings;
 mod boxes;
+mod captures;
 mod clouds;
 mod clusters;
 mod containers;

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use gestalt3d::{Classifier, Contents, Error, Model, SceneModels, Shape};
+use gestalt3d::models::Vertical;
+use gestalt3d::{Classifier, Error, Input, Model, SceneModels, Shape};
 pub use gestalt3d::{
     DEFAULT_MODEL,
     parse::{direction, unit},
@@ -13,10 +14,10 @@ use super::{Global, item::Item};
 
 #[derive(clap::Args)]
 pub struct Choosing {
-    /// A bundled model (see `gestalt3d models`), or a model file [default: modelnet40, and rooms for a room]
+    /// A bundled model (see `gestalt3d models`), or a model file [default: everyday, and rooms for a room]
     #[arg(long, value_name = "NAME|FILE")]
     pub model: Option<PathBuf>,
-    /// The input's vertical, for an upright model: z, -y, 0,-0.8,-0.6 and so on [default: z, or the format's own]
+    /// The input's vertical: z, -y, 0,-0.8,-0.6 and so on. It helps `everyday` [default for an upright model: z, or the format's own]
     #[arg(long, value_name = "AXIS|X,Y,Z", value_parser = direction, allow_hyphen_values = true)]
     pub up: Option<[f64; 3]>,
 }
@@ -32,17 +33,17 @@ impl Choosing {
         Ok(SceneModels::new(model)?)
     }
 
-    pub fn up_of(&self, contents: &Contents) -> [f64; 3] {
-        self.up.or(contents.up()).unwrap_or([0.0, 0.0, 1.0])
+    pub fn vertical(&self, input: &Input) -> Vertical {
+        self.up.map_or(input.vertical(), Vertical::Known)
     }
 
     /// A file's one object, and its vertical. A scene is refused unless it is taken as a `single` one.
-    pub fn object(&self, item: &Item, single: bool, global: &Global) -> Result<(Shape, [f64; 3])> {
+    pub fn object(&self, item: &Item, single: bool, global: &Global) -> Result<(Shape, Vertical)> {
         let input = item.object().map_err(advised)?;
         if !single {
             input.require_one_object(global.seed).map_err(advised)?;
         }
-        let up = self.up.unwrap_or(input.up());
+        let up = self.vertical(&input);
         Ok((input.into_shape(), up))
     }
 }

@@ -7,7 +7,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use gestalt3d::descriptors::{Blocks, Descriptor, Keypoints, Matrix, Settings, describe_in_blocks};
 use gestalt3d::formats::{Kind, write_npy_blocks};
 use gestalt3d::geometry::{MAX_NEIGHBORS, MAX_SAMPLES, RADII};
-use gestalt3d::{Contents, ReadOptions};
+use gestalt3d::{Contents, Input, ReadOptions};
 use serde_json::{Value, json};
 
 use super::batch::Batch;
@@ -225,11 +225,11 @@ fn blocks(
     mut contents: Contents,
     settings: &Settings,
 ) -> anyhow::Result<Blocks> {
-    let up = args.choosing.up_of(&contents);
     if let Some(count) = args.points {
         contents = contents.sample(count, global.seed)?;
     }
-    let shape = contents.into_shape()?;
+    let input = Input::try_from(contents)?;
+    let (up, shape) = (args.choosing.vertical(&input), input.into_shape());
     if let Some(descriptor) = args.descriptor.descriptor() {
         return Ok(describe_in_blocks(&shape, descriptor, settings)?);
     }

@@ -60,7 +60,7 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
     let why = classifier.with_up(up)?.explain(&shape);
     let why = why.with_context(|| item.origin.to_string())?;
     match is_picture {
-        true => picture::explanation(&why, up)?.write(&args.output)?,
+        true => picture::explanation(&why, up.direction())?.write(&args.output)?,
         false => picture::write_explanation(&why, &args.output)?,
     }
 

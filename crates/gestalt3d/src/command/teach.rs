@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use gestalt3d::Input;
 use gestalt3d::formats::{ClassFolder, Kind, Loaded};
 use gestalt3d::models::Tally;
 use serde_json::json;
@@ -13,7 +14,8 @@ use super::reading::Reading;
 use super::{Failures, Global, note};
 
 const EXAMPLES: &str = "\
-The accuracy is cross-validated over 5 folds. Ten examples a class are a fair start, and two are the least.
+The accuracy is cross-validated over 5 folds. Ten clouds a class are a fair start, and two are the least.
+One mesh a class is enough: its views through a depth camera are rendered.
 Copies of one shape count once.
 A bad file is reported and left out, and the exit status is then 1.
 
@@ -58,8 +60,9 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
     let bar = progress(files)?;
     let loaded = folder.load(&args.reading.options(), |_, contents| -> Result<_> {
         bar.inc(1);
-        let upright = classifier.clone().with_up(args.choosing.up_of(&contents))?;
-        Ok(upright.example(&contents.into_shape()?)?)
+        let input = Input::try_from(contents)?;
+        let upright = classifier.clone().with_up(args.choosing.vertical(&input))?;
+        Ok(upright.example(input.shape())?)
     });
     bar.finish_and_clear();
     let Loaded {
@@ -82,17 +85,17 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
     let mut text = format!(
         "wrote {}: {score}, on {examples} examples, by {}",
         shown(&args.output),
-        if size {
-            "shape and size"
-        } else {
-            "shape alone (see --size)"
+        match (size, taught.model.calibration().for_views.as_ref()) {
+            (true, _) => "shape and size",
+            (_, Some(views)) if !views.sizes.is_empty() => "shape, and by size in a sensor's views",
+            _ => "shape alone (see --size)",
         }
     );
     let mut by_class = json!({});
     for ((name, _), tally) in classes.iter().zip(&taught.by_class) {
         text += &format!("\n  {}: {}", plain(name), marks(tally));
-        by_class[name] =
-            json!({ "right": tally.right, "distinct": tally.distinct, "examples": tally.examples });
+        by_class[name] = json!({ "right": tally.right, "distinct": tally.distinct, "examples": tally.examples,
+                "views": tally.views, "views_right": tally.views_right });
     }
     let file = args.output.to_string_lossy();
     let json = json!({ "file": file, "accuracy": accuracy, "examples": examples, "size": size, "classes": by_class });
@@ -101,19 +104,25 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
     Ok(())
 }
 
-fn marks(
-    &Tally {
+fn marks(tally: &Tally) -> String {
+    let &Tally {
         examples,
         distinct,
         right,
+        views,
+        views_right,
         ..
-    }: &Tally,
-) -> String {
-    match right {
+    } = tally;
+    let whole = match right {
+        None if examples == 1 => "one mesh".into(),
         None => {
             format!("its {examples} examples are copies of one shape, so none could be left out")
         }
         Some(right) if distinct == examples => format!("{right} of {examples}"),
         Some(right) => format!("{right} of {distinct} distinct shapes, from {examples} examples"),
+    };
+    match views {
+        0 => whole,
+        _ => format!("{whole}; {views_right} of {views} rendered views"),
     }
 }

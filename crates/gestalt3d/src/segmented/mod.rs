@@ -28,10 +28,11 @@ pub struct Segmented {
 }
 
 impl Segmented {
-    /// The objects with their names: the scene network's in a room, and else the `classifier`'s.
+    /// The objects with their names: the scene network's in a room, and else the `classifier`'s, which also
+    /// names [a room's small things](Room::objects_named_by).
     pub fn name(&self, classifier: &Classifier) -> Result<Vec<NamedObject>> {
         match &self.room {
-            Some(room) => Ok(room.objects()),
+            Some(room) => Ok(room.objects_named_by(classifier, &self.cloud)?),
             None => Ok(classifier.name_objects(&self.cloud, &self.scene)?),
         }
     }

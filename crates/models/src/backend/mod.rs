@@ -9,5 +9,7 @@ pub use ops::{Activation, Ops, Pooled, normalize_and_pool_in_steps};
 pub(crate) use tracer::Tracer;
 pub use tracer::{Parameter, Role};
 
-pub use crate::nets::graph::{EDGE_FEATURES, EDGE_WIDTH, Graph, Level, Link, LinkWeights, Winners};
+pub use crate::nets::graph::{
+    CUE_FEATURES, EDGE_FEATURES, EDGE_WIDTH, Graph, Level, Link, LinkWeights, Winners,
+};
 pub use crate::nets::scene::{Hop, SceneGraph, Span};

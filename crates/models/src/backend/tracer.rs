@@ -1,6 +1,6 @@
 //! Finds an architecture's parameters, and the size of a pass, by running it on shapes alone.
 
-use super::{EDGE_FEATURES, EDGE_WIDTH, Hop, Level, Ops};
+use super::{EDGE_WIDTH, Hop, Level, Ops};
 use crate::Batch;
 
 /// What a parameter does, which settles how it starts and whether it is trained.
@@ -81,7 +81,11 @@ impl Tracer {
 
     fn note_link(&mut self, name: &str, level: Level) {
         self.links.push((name.into(), level));
-        self.note_weight(&format!("{name}.edge"), &[EDGE_WIDTH, EDGE_FEATURES], true);
+        self.note_weight(
+            &format!("{name}.edge"),
+            &[EDGE_WIDTH, level.features()],
+            true,
+        );
         self.note(
             name,
             "shift.weight",

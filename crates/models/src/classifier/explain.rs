@@ -52,7 +52,7 @@ impl Classifier {
     pub fn explain(&self, shape: &Shape) -> Result<Explanation> {
         let sample = self.sample(shape)?;
         let object = self.prepare(&sample)?;
-        let evidence = self.weigh(&self.encode(&object)?);
+        let evidence = self.examine(&object)?;
         let class = greatest(&evidence.logits);
         let mut credit = Credit {
             points: vec![0.0; sample.len()],

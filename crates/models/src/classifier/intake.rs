@@ -67,10 +67,13 @@ impl Classifier {
             Shape::Mesh(mesh) => {
                 // A mesh that was made from a scan has specks too.
                 let sample = sample_surface(mesh, self.wanted(), self.seed)?;
-                let kept = Strays::find(sample.points(), self.design())?
+                let kept = Strays::find(sample.points(), None, self.design())?
                     .kept
                     .into_iter();
-                Ok(sample.select(&Vec::from_iter(kept.map(|i| i as u32))))
+                let sample = sample.select(&Vec::from_iter(kept.map(|i| i as u32)));
+                // No sensor saw a mesh, however flat it is, so its viewpoint is put within it.
+                let within = sample.to_global(sample.points()[0]);
+                Ok(sample.with_viewpoint(within))
             }
             Shape::Cloud(cloud) => self.sample_cloud(cloud, full_intensity(cloud)),
         }
@@ -90,7 +93,11 @@ impl Classifier {
         let mut seen = FxHashSet::with_capacity_and_hasher(count, Default::default());
         kept.retain(|i| seen.insert(place(i).map(f32::to_bits)));
 
-        let strays = Strays::find(&Vec::from_iter(kept.iter().map(place)), self.design())?;
+        let strays = Strays::find(
+            &Vec::from_iter(kept.iter().map(place)),
+            Some(cloud.local_viewpoint()),
+            self.design(),
+        )?;
         let (mut kept, bulk) = (
             Vec::from_iter(strays.kept.iter().map(|&i| kept[i])),
             strays.bulk,
@@ -123,14 +130,16 @@ impl Classifier {
         if found < least {
             return Err(Error::Unclear(Unclear::TooFewPoints { found, least }));
         }
-        let points = match design.is_upright() {
-            true => transform(sample.points(), self.level),
-            false => sample.points().to_vec(),
-        };
-        let object = Prepared {
-            intensity: sample.intensity().unwrap_or_default().to_vec(),
-            ..design.prepare_points(points)?
-        };
+        let (mut points, mut viewpoint) = (sample.points().to_vec(), sample.local_viewpoint());
+        if design.is_upright() {
+            points = transform(&points, self.level);
+            viewpoint = transform(&[viewpoint], self.level)[0];
+        }
+        let seen = Cloud::from_points(points)?.with_viewpoint(viewpoint.map(f64::from));
+        let up = self.knows_up.then_some(self.level[2]);
+        let mut object = design.prepare_with_cues(seen, up)?;
+        object.intensity = sample.intensity().unwrap_or_default().to_vec();
+        object.cues = self.architecture().usable(object.cues);
         let [least, _, greatest] = proportions(&object.points);
         if least < FLAT * greatest {
             return Err(Error::Unclear(Unclear::Flat));
@@ -175,12 +184,14 @@ fn thinning(owners: &[u32], cells: usize) -> impl Iterator<Item = bool> {
     })
 }
 
-/// The spreads of `centred` points along their principal axes, least first, as shares of the whole.
-pub(super) fn proportions(centred: &[Point]) -> [f32; 3] {
-    let columns = centred
+/// The spreads of `points` along their principal axes, least first, as shares of the whole.
+pub fn proportions(points: &[Point]) -> [f32; 3] {
+    let columns = points
         .iter()
         .map(|&point| Vector3::from(point).cast::<f64>());
+    let mean = columns.clone().sum::<Vector3<f64>>() / points.len().max(1) as f64;
     let variances = columns
+        .map(|p| p - mean)
         .map(|p| p * p.transpose())
         .sum::<Matrix3<f64>>()
         .symmetric_eigenvalues();

@@ -4,8 +4,10 @@ mod explain;
 mod intake;
 mod prediction;
 mod scene;
+mod size;
 mod strays;
 mod teach;
+mod vertical;
 mod views;
 
 use std::{f32::consts::TAU, sync::Arc};
@@ -14,16 +16,17 @@ use gestalt3d_geometry::{Point, Shape, leveling};
 use rand::Rng;
 
 pub use explain::Explanation;
-pub use intake::Unclear;
+pub use intake::{Unclear, proportions};
 pub use prediction::{Evidence, Prediction, UNKNOWN};
 pub use scene::NamedObject;
 pub use teach::{Example, Tally, Taught};
+pub use vertical::Vertical;
 pub use views::{Joining, Views};
 
 use crate::{
     Architecture, Array, Batch, Design, Error, Inference, Model, Passes, Prepared, Result, View,
     Vote, random_stream,
-    vote::{mean, softmax},
+    vote::{greatest, mean, softmax},
 };
 
 /// A network that draws pairs or patches votes over this many draws.
@@ -35,11 +38,13 @@ pub struct Classifier {
     network: Arc<Inference>,
     /// Turns the input's vertical to z.
     level: [Point; 3],
+    /// Whether that vertical is more than a guess.
+    knows_up: bool,
     seed: u64,
 }
 
 impl Classifier {
-    /// Takes z for up, and 0 for its seed. A detector's model is an error.
+    /// Assumes that z is up, and takes 0 for its seed. A detector's model is an error.
     pub fn new(model: Model) -> Result<Self> {
         if model.box_size.is_some() {
             return Err(Error::Unsuited("is a detector's: use it with `detect`"));
@@ -52,14 +57,19 @@ impl Classifier {
         Ok(Self {
             network: Arc::new(Inference::new(model)),
             level: leveling([0.0, 0.0, 1.0])?,
+            knows_up: false,
             seed: 0,
         })
     }
 
-    /// For shapes whose vertical is `up`. Only a model that [needs it](Design::is_upright) cares.
-    pub fn with_up(self, up: [f64; 3]) -> Result<Self> {
-        let level = leveling(up)?;
-        Ok(Self { level, ..self })
+    /// For shapes whose vertical is `up`. A bare direction counts as [known](Vertical::Known).
+    pub fn with_up(self, up: impl Into<Vertical>) -> Result<Self> {
+        let up = up.into();
+        Ok(Self {
+            level: leveling(up.direction())?,
+            knows_up: matches!(up, Vertical::Known(_)),
+            ..self
+        })
     }
 
     /// With another seed for its samples. One shape and one seed always give one answer.
@@ -87,7 +97,28 @@ impl Classifier {
 
     /// What the network makes of a shape, before calibration.
     pub fn evidence(&self, shape: &Shape) -> Result<Evidence> {
-        Ok(self.weigh(&self.encode(&self.take(shape)?)?))
+        self.examine(&self.take(shape)?)
+    }
+
+    fn examine(&self, object: &Prepared) -> Result<Evidence> {
+        let mut evidence = self.weigh(&self.encode(object)?);
+        evidence.is_view = object.cues.sensor.is_some();
+        evidence.log_size = Some(object.log_size());
+        // The network learned that a viewpoint may be false, and that hardly a bowl is a perfect sphere within. But
+        // no ball is hollow towards the sensor.
+        let class = |name| {
+            self.architecture()
+                .classes()
+                .iter()
+                .position(|own| own == name)
+        };
+        if let (Some(ball), Some(bowl)) = (class("ball"), class("bowl"))
+            && greatest(&evidence.logits) == ball
+            && object.is_dish()
+        {
+            evidence.logits.swap(ball, bowl);
+        }
+        Ok(evidence)
     }
 
     /// The shape's pooled vector: the mean over the draws or, of a voxel network, the unturned one.
@@ -97,6 +128,15 @@ impl Classifier {
             encodings.values.truncate(encodings.shape[1]);
         }
         Ok(mean(encodings.rows()))
+    }
+
+    /// The same classifier for shapes whose z is assumed to be up.
+    fn plain(&self) -> Self {
+        Self {
+            level: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
+            knows_up: false,
+            ..self.clone()
+        }
     }
 
     fn architecture(&self) -> &Architecture {
@@ -114,7 +154,7 @@ impl Classifier {
     fn require_pooling(&self) -> Result<()> {
         match self.passes() {
             Passes::Turns(_) => Err(Error::Unsuited(
-                "is a voxel network, whose features change with the heading: use one such as `modelnet40` or `furniture`",
+                "is a voxel network, whose features change with the heading: use one such as `everyday` or `furniture`",
             )),
             Passes::Draws => Ok(()),
         }
@@ -164,6 +204,7 @@ impl Classifier {
             heading: (scores.orientations).and_then(|outputs| self.heading(vote.class(), &outputs)),
             features: mean(features.rows()),
             logits: vote.logits,
+            ..Evidence::default()
         }
     }
 

@@ -1,5 +1,6 @@
 //! A classifier's answer.
 
+use super::size;
 use crate::{
     Model,
     vote::{greatest, softmax},
@@ -18,6 +19,10 @@ pub struct Evidence {
     pub features: Vec<f32>,
     /// As [`Prediction::heading_degrees`], in radians.
     pub heading: Option<f32>,
+    /// Whether the network knew the points for one view from a known place.
+    pub is_view: bool,
+    /// The logarithm of the points' root-mean-square distance from their centroid, in the shape's unit.
+    pub log_size: Option<f32>,
 }
 
 /// What an object is.
@@ -40,22 +45,35 @@ pub struct Prediction {
 impl Prediction {
     /// Applies the `model`'s calibration to `evidence` from that model.
     pub fn new(model: &Model, evidence: &Evidence) -> Self {
-        let calibration = model.calibration();
-        let chances = softmax(&evidence.logits, calibration.temperature);
-        let mut scores =
-            Vec::from_iter(model.architecture().classes().iter().cloned().zip(chances));
+        let (calibration, classes) = (model.calibration(), model.architecture().classes());
+        let for_views = calibration.for_views.as_ref().filter(|_| evidence.is_view);
+        let temperature = for_views.map_or(calibration.temperature, |own| {
+            own.temperatures[greatest(&evidence.logits)]
+        });
+        let mut logits = evidence.logits.clone();
+        if let (Some(views), Some(size)) = (for_views, evidence.log_size) {
+            let by_size = size::likelihoods(&views.sizes, size);
+            (logits.iter_mut().zip(by_size)).for_each(|(logit, more)| *logit += temperature * more);
+        }
+        let winner = greatest(&logits);
+        let mut scores = Vec::from_iter(classes.iter().cloned().zip(softmax(&logits, temperature)));
         scores.sort_by(|a, b| b.1.total_cmp(&a.1));
         let (class, confidence) = scores.first().cloned().unwrap_or_default();
-        let known = calibration.known.as_ref();
+
+        let by_output = calibration.rejection.as_ref().map(|rejection| {
+            let limits = for_views.and_then(|own| own.limits);
+            rejection.novelty(evidence, limits.unwrap_or(rejection.limits))
+        });
         // Size alone can make a class win, so the shape must then be like that very class.
-        let (by_size, winner) = (
-            model.architecture().was_taught_size(),
-            greatest(&evidence.logits),
-        );
-        let novelty = known.map(|known| {
-            let wanted = |class| !by_size || class == winner;
+        let by_size = model.architecture().was_taught_size();
+        let by_prototypes = calibration.known.as_ref().map(|known| {
+            let wanted = |index| !by_size || index % classes.len() == winner;
             known.novelty_among(&evidence.features, wanted) / known.limit.max(1e-6)
         });
+        let oddness = size::oddness(model, winner, evidence.log_size);
+        let novelty = by_output
+            .or(by_prototypes)
+            .map(|novelty| novelty.max(oddness));
         Self {
             label: if novelty > Some(1.0) {
                 UNKNOWN.into()

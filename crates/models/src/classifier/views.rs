@@ -2,7 +2,7 @@
 
 use gestalt3d_geometry::Shape;
 
-use super::{Classifier, Prediction};
+use super::{Classifier, Evidence, Prediction, Vertical};
 use crate::{Array, Result};
 
 /// How the features that were max-pooled within each view are joined across views.
@@ -23,6 +23,8 @@ pub struct Views {
     pooled: Option<Array>,
     count: usize,
     joining: Joining,
+    /// Whether each was known for one view.
+    are_views: bool,
 }
 
 impl Classifier {
@@ -39,20 +41,23 @@ impl Classifier {
             pooled: None,
             count: 0,
             joining,
+            are_views: true,
         })
     }
 }
 
 impl Views {
     /// For the next views, whose vertical is `up`.
-    pub fn set_up(&mut self, up: [f64; 3]) -> Result<()> {
+    pub fn set_up(&mut self, up: impl Into<Vertical>) -> Result<()> {
         self.classifier = self.classifier.clone().with_up(up)?;
         Ok(())
     }
 
     /// Takes in one more view. After an error, the earlier ones stand as they were.
     pub fn add(&mut self, view: &Shape) -> Result<()> {
-        let fresh = self.classifier.encode(&self.classifier.take(view)?)?;
+        let object = self.classifier.take(view)?;
+        let fresh = self.classifier.encode(&object)?;
+        self.are_views &= object.cues.sensor.is_some();
         let width = fresh.shape[1];
         let maxima = match self.joining {
             Joining::Mean => 0,
@@ -77,7 +82,10 @@ impl Views {
 
     /// What the views so far show. `None` before the first.
     pub fn prediction(&self) -> Option<Prediction> {
-        let evidence = self.classifier.weigh(self.pooled.as_ref()?);
+        let evidence = Evidence {
+            is_view: self.are_views,
+            ..self.classifier.weigh(self.pooled.as_ref()?)
+        };
         Some(Prediction::new(self.classifier.model(), &evidence))
     }
 }

@@ -5,12 +5,13 @@ use half::f16;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Architecture, Array, Arrays, Calibration, Error, Format, Known, Result, require_within,
+    Architecture, Array, Arrays, Calibration, Error, ForViews, Format, Known, Rejection, Result,
+    require_within,
 };
 
 const FORMAT: Format = Format {
     kind: "model",
-    version: 3,
+    version: 4,
 };
 
 /// The tensor that holds [`Known::prototypes`].
@@ -56,7 +57,7 @@ pub struct Model {
     pub provenance: Provenance,
     calibration: Calibration,
     pub(crate) box_size: Option<[f32; 3]>,
-    /// For each class that was taught with its size, the least and greatest of its examples'.
+    /// Of a model that uses size: the logarithms of the least and the greatest in each class's examples.
     pub(crate) log_sizes: Vec<[f32; 2]>,
 }
 
@@ -71,6 +72,13 @@ struct Header {
     /// From format 3 on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     log_sizes: Vec<[f32; 2]>,
+    /// From format 4 on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    for_views: Option<ForViews>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rejection: Option<Rejection>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    radii: Vec<f32>,
 }
 
 impl Model {
@@ -94,9 +102,40 @@ impl Model {
     /// With a `calibration` that was fitted to this model. One that cannot be is refused.
     pub fn with_calibration(self, calibration: Calibration) -> Result<Self> {
         require_within("temperature", calibration.temperature, 1e-3..=1e7)?;
-        if let Some(Known { prototypes, limit }) = &calibration.known {
+        let (classes, width) = (
+            self.architecture.classes().len(),
+            self.architecture.widths()[1],
+        );
+        if let Some(ForViews {
+            temperatures,
+            sizes,
+            ..
+        }) = &calibration.for_views
+        {
+            require_within("temperatures", temperatures.len(), classes..=classes)?;
+            (temperatures.iter())
+                .try_for_each(|&own| require_within("temperature", own, 1e-3..=1e7))?;
+            require_within(
+                "sizes",
+                sizes.len(),
+                classes * usize::from(!sizes.is_empty())..=classes,
+            )?;
+            (sizes.iter())
+                .try_for_each(|&[_, deviation]| require_within("sizes", deviation, 1e-3..=1e3))?;
+        }
+        if let Some(rejection) = &calibration.rejection {
+            require_within("rejection", rejection.weights.len(), width..=width)?;
+        }
+        if let Some(Known {
+            prototypes,
+            radii,
+            limit,
+        }) = &calibration.known
+        {
             require_within("novelty_limit", *limit, -1.0..=f32::MAX)?;
-            let width = self.architecture.widths()[1];
+            (radii.iter()).try_for_each(|&radius| {
+                require_within("radii", radius, f32::MIN_POSITIVE..=f32::MAX)
+            })?;
             let fits = |row: &Vec<f32>| row.len() == width && row.iter().all(|x| x.is_finite());
             if prototypes.is_empty() || !prototypes.iter().all(fits) {
                 let problem = format!("must have rows of {width} finite values");
@@ -110,6 +149,12 @@ impl Model {
             calibration,
             ..self
         })
+    }
+
+    /// With each class's least and greatest [`Evidence::log_size`](crate::Evidence::log_size), for a model in metres.
+    #[must_use]
+    pub fn with_log_sizes(self, log_sizes: Vec<[f32; 2]>) -> Self {
+        Self { log_sizes, ..self }
     }
 
     /// As a detector's, whose boxes have this length, width and height in metres.
@@ -138,13 +183,16 @@ impl Model {
         let prototypes = prototypes.map(<[f32]>::to_vec).collect();
         let calibration = Calibration {
             temperature: header.temperature.unwrap_or(1.0),
-            known: header
-                .novelty_limit
-                .map(|limit| Known { prototypes, limit }),
+            known: header.novelty_limit.map(|limit| Known {
+                prototypes,
+                radii: header.radii,
+                limit,
+            }),
+            rejection: header.rejection,
+            for_views: header.for_views,
         };
         let model = Self::new(header.architecture, weights, header.provenance);
-        let log_sizes = header.log_sizes;
-        let model = model.map(|model| Self { log_sizes, ..model });
+        let model = model.map(|model| model.with_log_sizes(header.log_sizes));
         let model = model.and_then(|model| model.with_calibration(calibration));
         let model = model.and_then(|model| {
             header
@@ -168,6 +216,9 @@ impl Model {
             novelty_limit: known.map(|known| known.limit),
             box_size: self.box_size,
             log_sizes: self.log_sizes.clone(),
+            for_views: self.calibration.for_views.clone(),
+            rejection: self.calibration.rejection.clone(),
+            radii: known.map(|known| known.radii.clone()).unwrap_or_default(),
         };
         let mut arrays = self.weights.clone();
         arrays.extend(known.map(|Known { prototypes, .. }| {

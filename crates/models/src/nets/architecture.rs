@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::scene::CENTER_OUTPUTS;
 use crate::{
-    Arrays, Batch, Design, Error, Result,
+    Arrays, Batch, Cues, Design, Error, Result,
     backend::{Ops, Parameter, Tracer},
     require_within,
 };
@@ -40,6 +40,9 @@ pub struct Architecture {
 struct Head {
     /// Whether the pooled vector ends with the logarithm of the object's size.
     size: bool,
+    /// Whether it was fitted to views whose sensor was known.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    views: bool,
 }
 
 #[derive(Deserialize)]
@@ -104,9 +107,9 @@ impl Architecture {
     }
 
     /// The same first half under one linear layer for other `classes`.
-    pub(crate) fn taught(&self, classes: Vec<String>, size: bool) -> Result<Self> {
+    pub(crate) fn taught(&self, classes: Vec<String>, size: bool, views: bool) -> Result<Self> {
         Ok(Self {
-            taught: Some(Head { size }),
+            taught: Some(Head { size, views }),
             ..Self::new(self.design.clone(), classes, Vec::new())?
         })
     }
@@ -119,6 +122,14 @@ impl Architecture {
     /// Whether it was taught to use an object's size, in the unit of its examples.
     pub fn was_taught_size(&self) -> bool {
         self.taught.is_some_and(|head| head.size)
+    }
+
+    /// Those of an object's `cues` that the last layer has learned to go with.
+    pub(crate) fn usable(&self, cues: Cues) -> Cues {
+        self.taught.map_or(cues, |head| Cues {
+            up: None,
+            sensor: cues.sensor.filter(|_| head.views),
+        })
     }
 
     /// Whether it is a scene network, for [`Rooms`](crate::Rooms), and names no single objects.

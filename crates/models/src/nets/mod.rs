@@ -2,6 +2,7 @@
 
 mod architecture;
 mod batch;
+mod cues;
 mod family;
 mod layers;
 mod prepared;
@@ -17,6 +18,8 @@ use serde_json::{Value, json};
 
 pub use architecture::{Architecture, Scores};
 pub use batch::{Batch, View};
+pub use cues::Cues;
+pub(crate) use cues::SENSOR_RANGE;
 pub use family::{Passes, Pose, Traits};
 pub use prepared::Prepared;
 pub use scene::{Patches, Turn};
@@ -119,6 +122,11 @@ impl Design {
     /// Whether the network takes z for up.
     pub fn is_upright(&self) -> bool {
         self.traits().pose == Pose::Upright
+    }
+
+    /// Whether it uses an object's [`Cues`] where they are known.
+    pub fn takes_cues(&self) -> bool {
+        matches!(self, Self::Graph(net) if net.cues)
     }
 
     /// Whether it takes lengths for metres.

@@ -8,7 +8,7 @@ use gestalt3d_geometry::{
 };
 use rand::{Rng, seq::index};
 
-use crate::{Design, Result, random_stream};
+use crate::{Cues, Design, Result, random_stream};
 
 /// An object's points in random order, about their centroid, scaled to the unit sphere.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +24,8 @@ pub struct Prepared {
     pub intensity: Vec<f32>,
     /// The sphere's radius before scaling, in the shape's own unit.
     pub radius: f32,
+    /// What else is known of it. Only [`Design::prepare_with_cues`] gives any.
+    pub cues: Cues,
 }
 
 impl Design {
@@ -70,6 +72,7 @@ impl Design {
             saliency: weights,
             intensity: Vec::new(),
             radius,
+            cues: Cues::default(),
         })
     }
 }

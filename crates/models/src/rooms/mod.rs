@@ -2,16 +2,17 @@
 
 mod grouping;
 mod setting;
+mod things;
 mod tiles;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use gestalt3d_geometry::{Bearings, Cloud, Scene, Segment, Segmenter, leveling, transform};
 
 pub use setting::Setting;
 
 use crate::{
-    Design, Error, Inference, Model, NamedObject, Prediction, Result, SceneNet, UNKNOWN,
+    Bundled, Design, Error, Inference, Model, NamedObject, Prediction, Result, SceneNet, UNKNOWN,
     require_within,
 };
 use grouping::Thing;
@@ -25,15 +26,20 @@ const OTHER: &str = "other";
 /// A scene network that is ready to name rooms. Clones share its weights, and any thread may use one.
 #[derive(Clone)]
 pub struct Rooms {
-    network: Arc<Inference>,
-    net: SceneNet,
-    classes: Vec<String>,
-    /// The class of each of the network's outputs.
-    groups: Vec<usize>,
+    loaded: Arc<OnceLock<Loaded>>,
     /// The metres in one of the scenes' units. Without it, a room must be in metres or millimetres.
     pub unit: Option<f64>,
     /// Furniture is named if its patches' mean chance is at least this.
     pub min_chance: f32,
+}
+
+/// The network, ready for use.
+struct Loaded {
+    network: Inference,
+    net: SceneNet,
+    classes: Vec<String>,
+    /// The class of each of the network's outputs.
+    groups: Vec<usize>,
 }
 
 /// What is in a room.
@@ -53,9 +59,8 @@ pub struct Room {
     chances: Vec<Vec<f32>>,
 }
 
-impl Rooms {
-    /// Any model but a scene network's is an error.
-    pub fn new(model: Model) -> Result<Self> {
+impl Loaded {
+    fn new(model: Model) -> Result<Self> {
         let Design::Scene(net) = model.architecture().design().clone() else {
             return Err(Error::Unsuited("is not one for whole rooms"));
         };
@@ -64,23 +69,51 @@ impl Rooms {
         let (classes, groups) = merged(outputs.map(|name| name.split('/').next().unwrap_or(name)));
         require_within("classes", classes.len(), 1..=usize::from(u16::MAX))?;
         Ok(Self {
-            network: Arc::new(Inference::new(model)),
+            network: Inference::new(model),
             net,
             classes,
             groups,
+        })
+    }
+}
+
+impl Rooms {
+    /// Any model but a scene network's is an error.
+    pub fn new(model: Model) -> Result<Self> {
+        Ok(Self {
+            loaded: Arc::new(Loaded::new(model)?.into()),
+            ..Self::deferred()
+        })
+    }
+
+    /// The bundled network, in a build that has it. It is unpacked when the first room comes.
+    pub(crate) fn deferred() -> Self {
+        Self {
+            loaded: Arc::default(),
             unit: None,
             min_chance: 0.5,
+        }
+    }
+
+    /// No thread waits for another's load, which a fork could leave unfinished for ever.
+    fn loaded(&self) -> &Loaded {
+        self.loaded.get().unwrap_or_else(|| {
+            let model = Bundled::find("rooms").and_then(|bundled| bundled.model());
+            let loaded = model
+                .and_then(Loaded::new)
+                .expect("the bundled network is sound");
+            self.loaded.get_or_init(|| loaded)
         })
     }
 
     /// The model.
     pub fn model(&self) -> &Model {
-        self.network.model()
+        self.loaded().network.model()
     }
 
     /// The classes that it gives to points.
     pub fn classes(&self) -> &[String] {
-        &self.classes
+        &self.loaded().classes
     }
 
     /// Names what is in `cloud`, on the current rayon pool. The inner error says why that is no room: then a
@@ -130,13 +163,19 @@ impl Rooms {
             answers
                 .chances
                 .iter()
-                .map(|own| sums(own, &self.groups, self.classes.len())),
+                .map(|own| sums(own, &self.loaded().groups, self.loaded().classes.len())),
         );
         let likeliest = Vec::from_iter(chances.iter().map(|own| crate::vote::greatest(own)));
-        let is_structure = |class: usize| STRUCTURE.contains(&self.classes[class].as_str());
-        let is_furniture = |class: usize| !is_structure(class) && self.classes[class] != OTHER;
-        let things =
-            grouping::things(&answers, &likeliest, is_furniture, self.net.cells[0] as f32)?;
+        let is_structure =
+            |class: usize| STRUCTURE.contains(&self.loaded().classes[class].as_str());
+        let is_furniture =
+            |class: usize| !is_structure(class) && self.loaded().classes[class] != OTHER;
+        let things = grouping::things(
+            &answers,
+            &likeliest,
+            is_furniture,
+            self.loaded().net.cells[0] as f32,
+        )?;
 
         let mut counts = vec![0.0; chances.len()];
         answers
@@ -204,7 +243,7 @@ impl Rooms {
         Ok(Room {
             scene,
             predictions,
-            names: self.classes.clone(),
+            names: self.loaded().classes.clone(),
             classes,
             owners: answers.owners,
             chances: answers.chances,
@@ -213,13 +252,19 @@ impl Rooms {
 
     /// An object whose patches have these `mean` chances, and which is of this `class` or is unknown.
     fn prediction(&self, mean: &[f32], class: Option<usize>) -> Prediction {
-        let mut scores = Vec::from_iter(self.classes.iter().cloned().zip(mean.iter().copied()));
+        let mut scores = Vec::from_iter(
+            self.loaded()
+                .classes
+                .iter()
+                .cloned()
+                .zip(mean.iter().copied()),
+        );
         scores.sort_by(|a, b| b.1.total_cmp(&a.1));
         let Some(class) = class else {
             return Prediction::of(UNKNOWN, scores[0].1, scores);
         };
         let confidence = Self::confidence(mean[class], self.model().calibration().temperature);
-        Prediction::of(&self.classes[class], confidence, scores)
+        Prediction::of(&self.loaded().classes[class], confidence, scores)
     }
 
     /// The confidence of an object whose patches have this mean `chance`. A model's `temperature` makes the

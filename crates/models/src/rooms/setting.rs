@@ -57,7 +57,9 @@ pub(super) fn unit_of_room(
         {
             Err(Setting::Unit(bearings.height))
         }
-        _ if is_close || is_small || bearings.is_close_view(unit as f32) => Err(Setting::Support),
+        _ if is_close || is_small => Err(Setting::Support),
+        // A scanner in a small room is near to its desks too.
+        _ if !bearings.has_ceiling && bearings.is_close_view(unit as f32) => Err(Setting::Support),
         _ => Ok(unit),
     }
 }

@@ -88,8 +88,11 @@ pub(super) fn answers(rooms: &Rooms, points: &[Point], sensor: Option<Point>) ->
 }
 
 fn of_tile(rooms: &Rooms, points: &[Point], sensor: Option<Point>) -> Result<Answers> {
-    let patches = rooms.net.patches(points, sensor, Turn::default())?;
-    let scores = rooms.network.forward(&patches.batch)?;
+    let patches = rooms
+        .loaded()
+        .net
+        .patches(points, sensor, Turn::default())?;
+    let scores = rooms.loaded().network.forward(&patches.batch)?;
     let centers = scores.centers.expect("a scene network gives centres");
     let ways = Vec::from_iter(centers.rows().map(|row| [row[0], row[1], 0.0]));
     let ways = transform(

@@ -1,4 +1,4 @@
-use gestalt3d_models::{Evidence, Known, Vote, fit_temperature, softmax};
+use gestalt3d_models::{Evidence, Known, Rejection, Vote, fit_temperature, softmax};
 
 use crate::changed;
 
@@ -28,4 +28,23 @@ fn a_vote_is_the_mean_of_the_logits() {
     let vote = Vote::new([&[2.0, 0.0][..], &[2.0, 0.0], &[0.0, 7.0]]);
     assert_eq!((vote.class(), vote.logits[0]), (1, 4.0 / 3.0));
     assert!((vote.confidence() - 1.0 / (1.0 + (-1.0_f32).exp())).abs() < 1e-6);
+}
+
+#[test]
+fn with_radii_novelty_is_the_distance_to_a_prototype_in_its_own_radius() {
+    let mut known = Known::around([(&[1.0, 0.0][..], 0), (&[0.0, 1.0], 1)]);
+    known.radii = vec![10.0, 1.0];
+    // It is nearer to the second, but well within the first.
+    assert!((known.novelty(&[-2.0, 4.0]) - 0.5).abs() < 1e-6);
+}
+
+#[test]
+fn the_doubts_are_a_low_greatest_logit_and_the_lead_of_the_extra_output() {
+    let rejection = changed(Rejection::default(), |own| {
+        (own.weights, own.bias) = (vec![2.0, -1.0], 0.5)
+    });
+    let evidence = changed(Evidence::default(), |own| {
+        (own.logits, own.features) = (vec![1.0, 3.0], vec![4.0, 1.0])
+    });
+    assert_eq!(rejection.doubts(&evidence), [-3.0, 4.5]);
 }

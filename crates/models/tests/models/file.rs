@@ -78,7 +78,7 @@ fn damaged_foreign_and_newer_files_are_refused_by_name() {
     refused("a gestalt3d checkpoint, not a model");
     Format {
         kind: "model",
-        version: 4,
+        version: 5,
     }
     .write(&path, &(), &Arrays::new())
     .unwrap();
@@ -116,6 +116,7 @@ fn a_file_of_each_version_opens_whole_and_saves_as_the_same_model() {
         (1, 10, 27_246.931_603, 1.0, 0),
         (2, 2, 1_077.108_979, 34.338_615, 2),
         (3, 2, 1_073.607_725, 39.346_733, 2),
+        (4, 2, 865.566_935, 1.025_886_7, 4),
     ] {
         let model = Model::load(&stored(version)).unwrap();
         let values = model.weights().values().flat_map(|array| &array.values);
@@ -128,6 +129,64 @@ fn a_file_of_each_version_opens_whole_and_saves_as_the_same_model() {
         model.save(&path).unwrap();
         assert_eq!(Model::load(&path).unwrap(), model);
     }
+}
+
+/// The answers are those of the release that wrote version 3.
+#[test]
+fn files_of_earlier_versions_give_the_answers_that_they_gave() {
+    let point = |i: u32| {
+        [
+            (i * 37 % 101, 200.0),
+            (i * 53 % 103, 400.0),
+            (i * i % 107, 800.0),
+        ]
+        .map(|(x, by)| f64::from(x) / by)
+    };
+    let cloud = Cloud::new(&Vec::from_iter((0..600).map(point)))
+        .unwrap()
+        .into();
+    for (version, label, confidence, novelty) in [
+        (1, "toilet", 0.397_27, 0.0),
+        (2, "box", 0.945_98, 0.484_41),
+        (3, "box", 0.923_79, 0.184_13),
+    ] {
+        let answer = Classifier::load(stored(version))
+            .unwrap()
+            .classify(&cloud)
+            .unwrap();
+        assert_eq!(answer.label, label);
+        assert!((answer.confidence - confidence).abs() < 2e-3, "{answer:?}");
+        assert!(
+            (answer.novelty.unwrap_or(0.0) - novelty).abs() < 2e-3,
+            "{answer:?}"
+        );
+    }
+}
+
+#[test]
+fn version_4_keeps_the_cues_and_all_of_its_calibration() {
+    let model = Model::load(&stored(4)).unwrap();
+    let Calibration {
+        known,
+        rejection,
+        for_views,
+        ..
+    } = model.calibration().clone();
+    let (known, rejection, views) = (known.unwrap(), rejection.unwrap(), for_views.unwrap());
+    assert!(model.architecture().design().takes_cues());
+    assert_eq!(
+        known.radii,
+        [0.611_103_1, 0.611_103_1, 1.789_796_5, 1.789_796_5]
+    );
+    assert_eq!(
+        (rejection.weights, rejection.bias, rejection.limits),
+        (vec![0.25; 16], -1.0, [0.5, -0.25])
+    );
+    assert_eq!(
+        (views.temperatures, views.limits),
+        (vec![1.009_806_5; 2], Some([1.5, 0.0]))
+    );
+    assert_eq!(views.sizes[1], [0.140_775_41, 0.129_403_16]);
 }
 
 #[test]

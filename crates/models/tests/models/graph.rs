@@ -34,6 +34,7 @@ fn features(net: &GraphNet, cloud: Cloud) -> Vec<f32> {
             nodes,
             links,
             channels: 32,
+            cues: net.cues,
         };
         for edges in graph.edge_features(level).chunks(links) {
             sums.extend((0..edges[0].len()).map(|i| edges.iter().map(|edge| edge[i]).sum::<f32>()));

@@ -2,6 +2,7 @@
 
 mod architecture;
 mod calibration;
+mod cues;
 mod detector;
 mod file;
 mod graph;

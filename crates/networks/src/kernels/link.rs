@@ -2,7 +2,7 @@
 
 use gestalt3d_models::{
     Batch,
-    backend::{EDGE_FEATURES, Level, Link, LinkWeights, Winners},
+    backend::{Level, Link, LinkWeights, Winners},
 };
 use rayon::prelude::*;
 use tch::{Kind, Tensor};
@@ -106,8 +106,8 @@ pub(crate) fn composed(
         .par_iter()
         .flat_map_iter(|graph| graph.edge_features(level))
         .collect();
-    let shape = dimensions(&[batch.size, level.nodes, level.links, EDGE_FEATURES]);
-    let features = Tensor::from_slice(features.as_flattened()).view(&shape[..]);
+    let shape = dimensions(&[batch.size, level.nodes, level.links, level.features()]);
+    let features = Tensor::from_slice(&features.concat()).view(&shape[..]);
     let Some(input) = input else {
         return messages(parameter, features, None);
     };

@@ -110,11 +110,14 @@ fn assert_links_match(
     let mut net = GraphNet::any_pose();
     (net.nodes, net.widths) = (nodes.into(), widths.into());
     (net.links, net.pooled_width) = (vec![16, 32, 16], 8);
+    net.cues = true;
     let design = Design::Graph(net);
     let mut random = random_stream(0, "clouds", 0);
     let batch = Batch::from_iter([300, 90, 9].map(|count| {
         let points = (0..count).map(|_| random.random()).collect();
-        let prepared = design.prepare_points(points).unwrap();
+        let mut prepared = design.prepare_points(points).unwrap();
+        prepared.cues.up = (count == 300).then_some([0.6, 0.0, 0.8]);
+        prepared.cues.sensor = (count != 90).then_some([1.0, -5.0, 3.0]);
         design.input(&prepared, &View::default()).unwrap()
     }));
     assert_matches_autograd(design, &batch, calls, network);
@@ -136,6 +139,7 @@ fn gradients_cross_skip_connections_branches_and_shared_weights() {
                 nodes: 20,
                 links: [16, 32, 16][index],
                 channels: 32,
+                cues: true,
             };
             let messages = ops.link(&format!("link{index}"), batch, level, nodes);
             let mixed = ops.linear(&format!("mix{index}"), &messages, 32, false);

@@ -188,8 +188,8 @@ impl Ops for Plain<'_> {
                 .flat_map(|graph| graph.edge_features(level)),
         );
         let features = self.floats(
-            features.as_flattened(),
-            &[batch.size, level.nodes * links, EDGE_FEATURES],
+            &features.concat(),
+            &[batch.size, level.nodes * links, level.features()],
         );
         let hidden = self.linear(&format!("{name}.edge"), &features, EDGE_WIDTH, true);
         let hidden = self.rectify(hidden, 0.0);

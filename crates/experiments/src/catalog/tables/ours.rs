@@ -7,19 +7,18 @@ pub const BEYOND: Table = Table {
     name: "beyond",
     title: "patch-graph beside both papers",
     standing: Standing::Ours,
-    about: "Our own model, in single passes. On ModelNet every object is at a random 3D pose, and the paper's figure \
-        is that of its rotation-invariant network. On Sydney it is ORION's. `unchanged` is the share of objects that \
+    about: "Our own model, in single passes. At any pose every object is turned at random, and the paper's figure \
+        is that of the rotation-invariant network. Upright, it is ORION's. `unchanged` is the share of objects that \
         keep their label when they are turned, moved and rescaled. `patch-graph.worn` was trained on damaged objects, and \
-        `patch-graph.long` for longer on harder samples.",
+        `patch-graph.large` has more patches and wider layers.",
     parts: &[
         Part {
             heading: "Any pose",
             also: &["voted", "unchanged"],
             rows: &[
                 run(M40_PATCH_GRAPH).called("ModelNet40").paper(83.0),
-                run(M40_LONG).called("ModelNet40, long").paper(83.0),
+                run(M40_LARGE).called("ModelNet40, large").paper(83.0),
                 run(M10_PATCH_GRAPH).called("ModelNet10").paper(86.3),
-                run(M10_LONG).called("ModelNet10, long").paper(86.3),
                 run(M10_WORN).called("ModelNet10, worn").paper(86.3),
             ],
         },
@@ -27,6 +26,9 @@ pub const BEYOND: Table = Table {
             heading: "Upright",
             also: &["voted", "fold_0"],
             rows: &[
+                run(M40_UPRIGHT)
+                    .called("ModelNet40, at any heading")
+                    .paper(89.7),
                 run(SYDNEY_PATCH_GRAPH)
                     .called("Sydney, weighted F1")
                     .paper(77.8),

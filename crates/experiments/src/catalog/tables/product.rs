@@ -86,28 +86,59 @@ pub const KITTI: Table = Table {
     ],
 };
 
+const NON_OBJECTS: &[&str] = &[
+    "noise_rejected",
+    "planes_rejected",
+    "walls_rejected",
+    "roads_rejected",
+    "fragments_rejected",
+    "merged_rejected",
+];
+const REGIONS: &[&str] = &[
+    "regions",
+    "regions_nearest_class",
+    "regions_calibration_error",
+    "regions_without_vertical",
+    "regions_without_vertical_calibration_error",
+    "regions_without_cues",
+    "regions_without_cues_calibration_error",
+];
+
 pub const BUNDLED: Table = Table {
     name: "bundled",
     title: "The bundled models",
     standing: Standing::OurStudy,
     about: "Scored through the classifier that `gestalt3d classify` uses, where `unknown` and no label count as wrong. \
-        `nearest class` ignores `unknown`. The calibration error is in percent, over 15 bins.",
+        `nearest class` ignores `unknown`. The calibration error is in percent, over 15 bins. `non objects rejected` is the mean \
+        over six kinds, with 200 of each: walls and roads are real, from test frames, and the rest are generated as in training, \
+        with other seeds and from test objects.",
     parts: &[
         Part {
             heading: "One object",
             also: &[
                 "nearest_class",
+                "nearest_class_with_vertical",
                 "unknown",
                 "calibration_error",
+                "non_objects_rejected",
                 "whole",
                 "without_intensity",
                 "heading_within_15_degrees",
             ],
             rows: &[
-                run(BUNDLED_MODELNET40).called("`modelnet40`, at any pose, place and unit"),
+                run(EVERYDAY).called("`everyday`, on ModelNet40 at any pose, place and unit"),
+                run(BUNDLED_MODELNET40).called("`modelnet40`, the same"),
                 run(FURNITURE).called("`furniture`, on one simulated view"),
                 run(STREET).called("`street`, across Sydney's folds"),
                 run(BUNDLED_ORION).called("`orion`"),
+            ],
+        },
+        Part {
+            heading: "The networks that they start from, which have not trained on non-objects",
+            also: &["nearest_class", "unknown"],
+            rows: &[
+                run(MODELNET40_BASE).called("For `everyday` and `modelnet40`"),
+                run(FURNITURE_BASE).called("For `furniture`"),
             ],
         },
         Part {
@@ -117,11 +148,33 @@ pub const BUNDLED: Table = Table {
                 "auroc",
                 "known_called_unknown",
                 "unseen_called_unknown",
+                "taught_known_called_unknown",
+                "taught_unseen_called_unknown",
             ],
             rows: &[run(UNSEEN).called("`teach`, 10 examples a class")],
         },
     ],
     exhibits: &[
+        Exhibit::Scores(
+            "`everyday` on the real furniture of NYUv2's test frames",
+            EVERYDAY,
+            REGIONS,
+        ),
+        Exhibit::Scores("`furniture` on the same", FURNITURE, REGIONS),
+        Exhibit::Scores(
+            "`everyday` on YCB-Video's real objects, as it is and taught from their 12 meshes",
+            EVERYDAY,
+            &["ycb_video_named", "ycb_video_taught"],
+        ),
+        Exhibit::Scores("`everyday` on non-objects", EVERYDAY, NON_OBJECTS),
+        Exhibit::Scores(
+            "`modelnet40` on non-objects",
+            BUNDLED_MODELNET40,
+            NON_OBJECTS,
+        ),
+        Exhibit::Scores("`furniture` on non-objects", FURNITURE, NON_OBJECTS),
+        Exhibit::Scores("`street` on non-objects", STREET, NON_OBJECTS),
+        Exhibit::Scores("`orion` on non-objects", BUNDLED_ORION, NON_OBJECTS),
         Exhibit::Curves(VIEWS, &[FURNITURE]),
         Exhibit::Curves(VIEWS_BY_MAXIMUM, &[FURNITURE]),
         Exhibit::Scores(

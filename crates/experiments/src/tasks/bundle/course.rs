@@ -1,58 +1,54 @@
 //! A bundled classifier's run, from its data to its result.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
-use gestalt3d_datasets::{Dataset, Object, Split};
-use gestalt3d_geometry::{Mesh, Shape};
-use gestalt3d_models::{Design, Model};
+use gestalt3d_models::Model;
 
 use super::{
     furniture,
-    judge::{Rehearsal, judge, tally},
+    judge::{accuracy, calibration_error, judge, judge_samples, nearest_class, tally},
+    material::{Extras, Material},
     oriented::headings_found,
-    street, unseen,
+    parts,
+    real::Side,
+    recipes::Stock,
+    rehearsal::{Rehearsal, Rejected},
+    rejecting, street, unseen,
 };
 use crate::{
     catalog::{plan::Plan, run::Bundle, settings::HeldOut},
     results::{history::History, record::Record},
     training::{
         context::Context,
-        data::{
-            collection::Collection,
-            headings,
-            objects::{Labelled, Objects},
-        },
+        mixture::{Mixture, Sample},
         runner::Runner,
     },
 };
 
-/// Trains and calibrates a model, and scores it.
-pub fn run(runner: &Runner, plan: &Plan, kind: Bundle) -> Result<(Model, Record)> {
+/// The samples that calibrate the answers on views.
+const DRAWN: usize = 3000;
+/// The default model is less cautious than the others, and calls more of the undamaged validation objects unknown.
+const REJECTED: Rejected = [0.03, 0.01];
+/// The same for views. Many real regions of furniture are fragments that no class fits well.
+const VIEWS_REJECTED: Rejected = [0.06, 0.03];
+const FURNITURE_VIEWS_REJECTED: Rejected = [0.01, 0.03];
+const UP: [f32; 3] = [0.0, 0.0, 1.0];
+
+/// Trains a model from the weights of any `start`, calibrates it, and scores it.
+pub fn run(
+    runner: &Runner,
+    plan: &Plan,
+    kind: Bundle,
+    start: Option<&Model>,
+) -> Result<(Model, Record)> {
     if kind == Bundle::Street {
         return street::run(runner, plan);
     }
-    let settings = &plan.settings;
-    let mut material = Material::gather(runner.context, plan, kind)?;
-    let objects = &mut material.objects;
-    if kind == Bundle::Furniture {
-        objects.training =
-            furniture::training_set(&material.meshes[0], &objects.classes, &settings.design)?;
-    }
-    headings::supply(objects, plan.dataset().headings(), settings)?;
-    let spared = objects.spare_for_calibration();
-    let (model, history) = runner.train(plan, objects, settings.training.seed, None, None)?;
-    let rehearsal = Rehearsal::new(
-        &model,
-        &objects.training,
-        &spared,
-        settings.sampling.wear.as_ref(),
-    )?;
-    material.score(
-        plan,
-        kind,
-        (rehearsal.calibrate(model, &[&rehearsal])?, history),
-    )
+    let material = Material::gather(runner.context, plan, kind)?;
+    let trained = match kind {
+        Bundle::Base => train_base(runner, plan, &material)?,
+        _ => train(runner, plan, kind, &material, start)?,
+    };
+    score(runner.context, plan, kind, &material, trained)
 }
 
 /// Scores a `trained` model as its run did, and takes from the `recorded` result what it cannot measure.
@@ -65,99 +61,163 @@ pub fn rescore(
 ) -> Result<(Model, Record)> {
     match kind {
         Bundle::Street => street::rescore(context, trained.0, recorded),
-        _ => Material::gather(context, plan, kind)?.score(plan, kind, trained),
+        _ => score(
+            context,
+            plan,
+            kind,
+            &Material::gather(context, plan, kind)?,
+            trained,
+        ),
     }
 }
 
-/// What a model is trained and scored on.
-struct Material {
-    objects: Objects,
-    /// The classes that are kept from it.
-    withheld: Option<Objects>,
-    /// The meshes behind the training objects and behind the held-out ones, where those are views.
-    meshes: [Vec<Object<Mesh>>; 2],
+fn train_base(runner: &Runner, plan: &Plan, material: &Material) -> Result<(Model, History)> {
+    let (settings, mut objects) = (&plan.settings, material.objects.clone());
+    let meshes = material.stock(Side::Training).meshes;
+    if !meshes.is_empty() {
+        objects.training = furniture::training_set(meshes, &objects.classes, &settings.design)?;
+    }
+    let (model, history) = runner.train(plan, &objects, settings.training.seed, None, None)?;
+    let rehearsal = Rehearsal::new(
+        &model,
+        &objects.training,
+        &material.spared,
+        settings.sampling.wear.as_ref(),
+    )?;
+    Ok((rehearsal.calibrate(model, &[&rehearsal])?, history))
 }
 
-impl Material {
-    fn gather(context: &Context, plan: &Plan, kind: Bundle) -> Result<Self> {
-        let (dataset, design, split) = (
-            plan.dataset(),
-            &plan.settings.design,
-            plan.settings.scoring.split,
-        );
-        let mut objects = Collection::load(context, dataset, design)?.divide(split, None)?;
-        if matches!(kind, Bundle::General | Bundle::Unseen) {
-            restore_order(context, dataset, design, &mut objects.held_out)?;
-        }
-        let withheld = (kind == Bundle::Unseen).then(|| unseen::withhold(&mut objects));
-        let mut meshes = [Vec::new(), Vec::new()];
-        if kind == Bundle::Furniture {
-            for mesh in furniture::meshes(context)? {
-                let is_seen = |view: &Labelled| view.name.starts_with(&mesh.name);
-                if objects.held_out.iter().any(is_seen) {
-                    meshes[1].push(mesh);
-                } else if mesh.split == Split::Train {
-                    meshes[0].push(mesh);
-                }
-            }
-        }
-        Ok(Self {
-            objects,
-            withheld: withheld.transpose()?,
-            meshes,
+fn train(
+    runner: &Runner,
+    plan: &Plan,
+    kind: Bundle,
+    material: &Material,
+    start: Option<&Model>,
+) -> Result<(Model, History)> {
+    let (objects, design) = (&material.objects, &plan.settings.design);
+    let [training, validation] =
+        [Side::Training, Side::Validation].map(|side| material.stock(side));
+    let mixture = |parts| Mixture {
+        parts,
+        left_right_axes: objects.left_right_axes.clone(),
+    };
+    let mut all = mixture(training.known(kind)?);
+    all.parts.extend(training.unknown(kind));
+    let (mut model, history) = rejecting::train(runner, plan, (objects, &all), None, start)?;
+    Extras::credit(&mut model.provenance, kind);
+
+    let rehearsal = Rehearsal::new(
+        &model,
+        &objects.training,
+        &material.spared,
+        plan.settings.sampling.wear.as_ref(),
+    )?;
+    model = rehearsal.calibrate(model, &[&rehearsal])?;
+    if matches!(kind, Bundle::Everyday | Bundle::Unseen) {
+        model = rehearsal.tighten(model, REJECTED)?;
+    }
+    if design.takes_cues() {
+        let views = mixture(validation.known(kind)?).samples(design, "views", DRAWN)?;
+        let real = [regions(validation, None)?, regions(validation, Some(UP))?].concat();
+        model = rehearsal.calibrate_views(
+            model,
+            &views,
+            &real,
+            if kind == Bundle::Everyday {
+                VIEWS_REJECTED
+            } else {
+                FURNITURE_VIEWS_REJECTED
+            },
+        )?;
+    }
+    Ok((model, history))
+}
+
+/// The real furniture of a `stock`, with its viewpoint and with this vertical.
+fn regions(stock: Stock, up: Option<[f32; 3]>) -> Result<Vec<Sample>> {
+    let regions = stock.real.furniture.iter();
+    regions
+        .map(|(class, cloud)| {
+            Ok(Sample {
+                up,
+                ..Sample::new(cloud.clone(), stock.index(class)?)
+            })
         })
-    }
-
-    fn score(
-        &self,
-        plan: &Plan,
-        kind: Bundle,
-        (mut model, history): (Model, History),
-    ) -> Result<(Model, Record)> {
-        let (objects, scored) = (&self.objects, &self.objects.held_out);
-        let mut record =
-            Record::unscored(plan, model.architecture(), &[history], objects.copy.clone())?;
-        if let Some(withheld) = &self.withheld {
-            unseen::measure(&model, objects, withheld, &mut record)?;
-        } else {
-            tally(&mut record, scored, &judge(&model, scored)?);
-            let on_test = plan.settings.scoring.split == HeldOut::Test;
-            model.provenance.accuracy = on_test.then_some(record.value);
-        }
-        match kind {
-            Bundle::Furniture => furniture::measure(&model, &self.meshes[1], &mut record)?,
-            Bundle::Oriented => {
-                record.note("heading_within_15_degrees", headings_found(&model, scored)?)
-            }
-            Bundle::General | Bundle::Unseen | Bundle::Street => {}
-        }
-        Ok((model, record.of_one_trial()))
-    }
+        .collect()
 }
 
-/// Puts small clouds' points back in their files' order, so that the classifier draws from them just
-/// as it does for the command.
-fn restore_order(
+fn score(
     context: &Context,
-    dataset: Dataset,
-    design: &Design,
-    objects: &mut [Labelled],
-) -> Result<()> {
-    let stored = context.search.find(dataset)?.read(|shape| match shape {
-        Shape::Cloud(cloud) if cloud.len() <= design.points() => {
-            design.prepare_sample(cloud).map(Some)
+    plan: &Plan,
+    kind: Bundle,
+    material: &Material,
+    (mut model, history): (Model, History),
+) -> Result<(Model, Record)> {
+    let (objects, test) = (&material.objects, material.stock(Side::Test));
+    let mut record =
+        Record::unscored(plan, model.architecture(), &[history], objects.copy.clone())?;
+    if let Some(withheld) = &material.withheld {
+        unseen::measure(&model, objects, withheld, &mut record)?;
+    } else {
+        tally(&mut record, test.objects, &judge(&model, test.objects)?);
+        let on_test = plan.settings.scoring.split == HeldOut::Test;
+        model.provenance.accuracy = on_test.then_some(record.value);
+    }
+    if kind != Bundle::Base {
+        test.non_objects().measure(&model, &mut record)?;
+    }
+    if plan.settings.design.takes_cues() {
+        measure_regions(&model, test, &mut record)?;
+    }
+    match kind {
+        Bundle::Everyday => {
+            let standing = test.objects.iter().map(|object| {
+                Ok(Sample {
+                    up: Some(UP),
+                    ..Sample::of(object)?
+                })
+            });
+            let verdicts = judge_samples(&model, &standing.collect::<Result<Vec<_>>>()?)?;
+            record.note(
+                "nearest_class_with_vertical",
+                nearest_class(test.classes, &verdicts),
+            );
+            parts::measure(context, &model, &mut record)?
         }
-        _ => Ok(None),
-    })?;
-    let mut stored = BTreeMap::from_iter(
-        stored
-            .into_iter()
-            .filter_map(|object| Some((object.name, object.value?))),
-    );
-    for object in objects {
-        if let Some(prepared) = stored.remove(&object.name) {
-            object.prepared = prepared.into();
-        }
+        Bundle::Furniture => furniture::measure(&model, test.meshes, &mut record)?,
+        Bundle::Oriented => record.note(
+            "heading_within_15_degrees",
+            headings_found(&model, test.objects)?,
+        ),
+        _ => {}
+    }
+    Ok((model, record.of_one_trial()))
+}
+
+/// Scores the real furniture with both cues, and with each left out that the model can do without.
+fn measure_regions(model: &Model, stock: Stock, record: &mut Record) -> Result<()> {
+    record.note("regions_scored", stock.real.furniture.len() as f64);
+    let mut ways = vec![("regions", regions(stock, Some(UP))?)];
+    if !model.architecture().design().is_upright() {
+        ways.push(("regions_without_vertical", regions(stock, None)?));
+    }
+    let mut unplaced = regions(stock, None)?;
+    for sample in &mut unplaced {
+        let within = sample.cloud.to_global(sample.cloud.points()[0]);
+        sample.cloud = std::mem::take(&mut sample.cloud).with_viewpoint(within);
+    }
+    ways.push(("regions_without_cues", unplaced));
+    for (key, samples) in ways {
+        let verdicts = judge_samples(model, &samples)?;
+        record.note(key, accuracy(stock.classes, &verdicts));
+        record.note(
+            &format!("{key}_nearest_class"),
+            nearest_class(stock.classes, &verdicts),
+        );
+        record.note(
+            &format!("{key}_calibration_error"),
+            calibration_error(stock.classes, &verdicts),
+        );
     }
     Ok(())
 }

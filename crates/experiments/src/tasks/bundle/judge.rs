@@ -1,25 +1,19 @@
-//! Calibrating a model and scoring it, through the same classifier that the command uses.
+//! Scoring a model through the same classifier that the command uses.
 
 use anyhow::Result;
-use gestalt3d_geometry::Shape;
-use gestalt3d_models::{
-    Calibration, Classifier, Evidence, Known, Model, Prediction, UNKNOWN, fit_temperature,
-    random_stream,
-};
+use gestalt3d_models::{Classifier, Evidence, Model, Prediction, UNKNOWN, random_stream};
 use rayon::prelude::*;
 
 use crate::{
-    catalog::settings::{Rotate, Wear},
+    catalog::settings::Rotate,
     results::{
         record::{Mistake, Record},
         statistics::percent,
     },
     tasks::classify::exam::{Change, unless_unclear},
-    training::{data::objects::Labelled, wear},
+    training::{data::objects::Labelled, mixture::Sample},
 };
 
-/// The training objects of a class that make its prototype.
-const PROTOTYPE_OBJECTS: usize = 100;
 const CONFIDENCE_BINS: usize = 15;
 
 /// What a network made of an object, unless that was too small or flat, and the object's class.
@@ -29,106 +23,68 @@ pub type Sighting = (Option<Evidence>, usize);
 pub type Verdict = (Option<Prediction>, usize);
 
 /// Each object as a user's shape: at a random pose, place and unit if the model takes those.
-pub fn shapes<'a>(
-    model: &Model,
-    objects: &'a [Labelled],
-) -> impl IndexedParallelIterator<Item = Result<Shape>> + use<'a> {
-    let upright = model.architecture().design().is_upright();
-    let change = if upright {
-        Change::Rotate(Rotate::None)
-    } else {
-        Change::Move
+pub fn as_given(model: &Model, objects: &[Labelled]) -> Result<Vec<Sample>> {
+    let change = match model.architecture().design().is_upright() {
+        true => Change::Rotate(Rotate::None),
+        false => Change::Move,
     };
-    objects.par_iter().enumerate().map(move |(number, object)| {
+    let samples = objects.par_iter().enumerate().map(|(number, object)| {
         let moved = change.apply(
             &object.prepared,
             &mut random_stream(0, "bundle", number as u64),
         )?;
-        Ok(moved.map_or_else(|| object.prepared.cloud(), Ok)?.into())
-    })
+        Ok(Sample::new(
+            moved.map_or_else(|| object.prepared.cloud(), Ok)?,
+            object.class,
+        ))
+    });
+    samples.collect()
 }
 
-/// Shows each object to the model.
-pub fn look(model: &Model, objects: &[Labelled]) -> Result<Vec<Sighting>> {
+/// Shows each sample to the model.
+pub fn look(model: &Model, samples: &[Sample]) -> Result<Vec<Sighting>> {
     let classifier = Classifier::new(model.clone())?;
-    let sightings = shapes(model, objects)
-        .zip(objects)
-        .map(|(shape, object)| Ok((unless_unclear(classifier.evidence(&shape?))?, object.class)));
+    let sightings = samples.par_iter().map(|sample| {
+        let classifier = match sample.up {
+            Some(up) => classifier.clone().with_up(up.map(f64::from))?,
+            None => classifier.clone(),
+        };
+        Ok((
+            unless_unclear(classifier.evidence(&sample.cloud.clone().into()))?,
+            sample.class,
+        ))
+    });
     sightings.collect()
 }
 
-/// What a model makes of validation objects, each as it is and once damaged as in training.
-pub struct Rehearsal {
-    known: Known,
-    sightings: Vec<(Evidence, usize)>,
-}
-
-impl Rehearsal {
-    /// The prototypes come from `training`, which is sorted by class.
-    pub fn new(
-        model: &Model,
-        training: &[Labelled],
-        validation: &[Labelled],
-        wear: Option<&Wear>,
-    ) -> Result<Self> {
-        let classes = training.chunk_by(|a, b| a.class == b.class);
-        let some = classes.flat_map(|class| {
-            class
-                .iter()
-                .step_by(class.len().div_ceil(PROTOTYPE_OBJECTS))
-        });
-        let seen = look(model, &Vec::from_iter(some.cloned()))?;
-        let known = Known::around(
-            seen.iter()
-                .filter_map(|(seen, class)| Some((&seen.as_ref()?.features[..], *class))),
-        );
-
-        let mut objects = validation.to_vec();
-        for (wear, (object, number)) in wear.into_iter().cycle().zip(validation.iter().zip(0..)) {
-            let random = &mut random_stream(0, "rehearse", number);
-            let prepared = wear::apply(
-                wear,
-                model.architecture().design(),
-                &object.prepared,
-                random,
-            )?
-            .into();
-            objects.push(Labelled {
-                prepared,
-                ..object.clone()
-            });
-        }
-        let sightings = look(model, &objects)?.into_iter();
-        Ok(Self {
-            sightings: sightings
-                .filter_map(|(seen, class)| Some((seen?, class)))
-                .collect(),
-            known,
-        })
-    }
-
-    /// `model`, which is this rehearsal's, with a temperature and a limit from the `pooled` ones.
-    pub fn calibrate(&self, model: Model, pooled: &[&Self]) -> Result<Model> {
-        let sightings = pooled.iter().flat_map(|rehearsal| &rehearsal.sightings);
-        let novelties = pooled.iter().flat_map(|Self { known, sightings }| {
-            sightings
-                .iter()
-                .map(|(evidence, _)| known.novelty(&evidence.features))
-        });
-        let mut calibration = Calibration::default();
-        calibration.temperature =
-            fit_temperature(sightings.map(|(evidence, class)| (evidence, *class)));
-        calibration.known = Some(self.known.clone().limited(novelties.collect()));
-        Ok(model.with_calibration(calibration)?)
-    }
+/// The same without those that it cannot judge.
+pub fn clear_sightings(model: &Model, samples: &[Sample]) -> Result<Vec<(Evidence, usize)>> {
+    let sightings = look(model, samples)?.into_iter();
+    Ok(sightings
+        .filter_map(|(seen, class)| Some((seen?, class)))
+        .collect())
 }
 
 /// A calibrated model's answers.
 pub fn judge(model: &Model, objects: &[Labelled]) -> Result<Vec<Verdict>> {
-    let sightings = look(model, objects)?.into_iter();
+    judge_samples(model, &as_given(model, objects)?)
+}
+
+/// The same for samples.
+pub fn judge_samples(model: &Model, samples: &[Sample]) -> Result<Vec<Verdict>> {
+    let sightings = look(model, samples)?.into_iter();
     Ok(sightings
         .map(|(seen, class)| (seen.map(|seen| Prediction::new(model, &seen)), class))
         .collect())
+}
+
+/// The percentage whose likeliest class is their own, whether or not they are unknown.
+pub fn nearest_class(classes: &[String], verdicts: &[Verdict]) -> f64 {
+    percent((verdicts.iter()).map(|(answer, class)| {
+        answer
+            .as_ref()
+            .is_some_and(|a| a.scores[0].0 == classes[*class])
+    }))
 }
 
 /// The percentage that get their own class's label. `unknown`, or no label, is wrong.
@@ -176,21 +132,18 @@ pub fn tally(record: &mut Record, objects: &[Labelled], verdicts: &[Verdict]) {
             });
         }
     }
-    let share = |is: &dyn Fn(&Prediction, usize) -> bool| {
+    let share = |is: fn(&Prediction) -> bool| {
         percent(
             verdicts
                 .iter()
-                .map(|(answer, class)| answer.as_ref().is_some_and(|answer| is(answer, *class))),
+                .map(|(answer, _)| answer.as_ref().is_some_and(is)),
         )
     };
     record.value = accuracy(&classes, verdicts);
     record.metric = "accuracy of the label that `classify` gives".into();
     record.data.scored = objects.len();
-    record.note(
-        "nearest_class",
-        share(&|answer, class| answer.scores[0].0 == classes[class]),
-    );
-    record.note("unknown", share(&|answer, _| answer.is_unknown()));
-    record.note("unclear", 100.0 - share(&|_, _| true));
+    record.note("nearest_class", nearest_class(&classes, verdicts));
+    record.note("unknown", share(Prediction::is_unknown));
+    record.note("unclear", 100.0 - share(|_| true));
     record.note("calibration_error", calibration_error(&classes, verdicts));
 }

@@ -5,7 +5,7 @@ use gestalt3d_models::{Classifier, Model, random_stream};
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
-use super::judge::{Verdict, accuracy, calibration_error, judge, shapes};
+use super::judge::{Verdict, accuracy, as_given, calibration_error, judge};
 use crate::{
     results::{
         record::Record,
@@ -60,6 +60,24 @@ pub fn auroc(known: &[f32], withheld: &[f32]) -> f64 {
     50.0 + 50.0 * mean(pairs.map(f64::from))
 }
 
+/// Notes how well `unknown` tells the `unseen` objects from the `known`, under keys with this `prefix`.
+fn note_rejection(prefix: &str, known: &[Verdict], unseen: &[Verdict], record: &mut Record) {
+    let [near, far] = [known, unseen].map(|verdicts| {
+        Vec::from_iter(
+            verdicts
+                .iter()
+                .filter_map(|(answer, _)| answer.as_ref()?.novelty),
+        )
+    });
+    record.note(&format!("{prefix}auroc"), auroc(&near, &far));
+    for (name, novelties) in [("known", near), ("unseen", far)] {
+        record.note(
+            &format!("{prefix}{name}_called_unknown"),
+            percent(novelties.iter().map(|&novelty| novelty > 1.0)),
+        );
+    }
+}
+
 /// The figure is that of `teach` on the withheld classes' test objects.
 pub fn measure(
     model: &Model,
@@ -71,26 +89,11 @@ pub fn measure(
         judge(model, &known.held_out)?,
         judge(model, &withheld.held_out)?,
     ];
-    let [near, far] = verdicts.each_ref().map(|verdicts| {
-        Vec::from_iter(
-            verdicts
-                .iter()
-                .filter_map(|(answer, _)| answer.as_ref()?.novelty),
-        )
-    });
     record.note("known_classes", accuracy(&known.classes, &verdicts[0]));
-    record.note("auroc", auroc(&near, &far));
-    record.note(
-        "known_called_unknown",
-        percent(near.iter().map(|&novelty| novelty > 1.0)),
-    );
-    record.note(
-        "unseen_called_unknown",
-        percent(far.iter().map(|&novelty| novelty > 1.0)),
-    );
+    note_rejection("", &verdicts[0], &verdicts[1], record);
 
     let classifier = Classifier::new(model.clone())?;
-    let mut all: Vec<Verdict> = Vec::new();
+    let (mut all, mut strangers) = (Vec::new(), Vec::new());
     for lesson in 0..LESSONS {
         let random = &mut random_stream(0, "lesson", lesson);
         let classes = withheld
@@ -98,8 +101,8 @@ pub fn measure(
             .chunk_by(|a, b| a.class == b.class)
             .map(|class| {
                 let chosen = Vec::from_iter(class.choose_multiple(random, EXAMPLES).cloned());
-                let examples =
-                    shapes(model, &chosen).map(|shape| unless_unclear(classifier.example(&shape?)));
+                let examples = (as_given(model, &chosen)?.into_par_iter())
+                    .map(|sample| unless_unclear(classifier.example(&sample.cloud.into())));
                 let examples = examples.collect::<Result<Vec<_>>>()?.into_iter().flatten();
                 Ok((withheld.classes[class[0].class].clone(), examples.collect()))
             });
@@ -107,7 +110,15 @@ pub fn measure(
         let verdicts = judge(&taught.model, &withheld.held_out)?;
         record.passes.push(accuracy(&withheld.classes, &verdicts));
         all.extend(verdicts);
+        // To the taught model, the classes that the network trained on are the unseen ones.
+        let some = known
+            .held_out
+            .iter()
+            .skip(lesson as usize)
+            .step_by(LESSONS as usize);
+        strangers.extend(judge(&taught.model, &Vec::from_iter(some.cloned()))?);
     }
+    note_rejection("taught_", &all, &strangers, record);
     record.note(
         "calibration_error",
         calibration_error(&withheld.classes, &all),

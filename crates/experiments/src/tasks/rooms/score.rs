@@ -136,7 +136,7 @@ fn look(
 }
 
 fn default_classifier() -> Result<Classifier> {
-    Ok(Classifier::bundled("modelnet40")?)
+    Ok(Classifier::bundled("everyday")?)
 }
 
 /// The temperature at which an uncalibrated network's mean confidence is the share of its answers that are right.

@@ -13,7 +13,7 @@ use flate2::{Crc, CrcReader, CrcWriter};
 use gestalt3d_datasets::{Dataset, Object, Source, Split};
 use gestalt3d_formats::write_atomically;
 use gestalt3d_geometry::Shape;
-use gestalt3d_models::{Design, Prepared};
+use gestalt3d_models::{Cues, Design, Prepared};
 
 use crate::results::project::make_room;
 
@@ -82,6 +82,7 @@ fn write(file: &mut dyn Write, objects: &[Object<Arc<Prepared>>]) -> io::Result<
             saliency,
             intensity,
             radius,
+            cues: _,
         } = &*o.value;
         let labels = (&o.name, &o.class, o.split == Split::Test, o.fold, o.heading);
         (labels, (points, normals, saliency, intensity, radius))
@@ -115,6 +116,7 @@ fn read(path: &Path) -> io::Result<Vec<Object<Arc<Prepared>>>> {
                 saliency,
                 intensity,
                 radius,
+                cues: Cues::default(),
             }),
         }
     });

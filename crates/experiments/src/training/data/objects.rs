@@ -21,12 +21,17 @@ pub struct Labelled {
 }
 
 impl Labelled {
-    /// Its heading as the nearest of `rotations` equal steps. Mirroring negates a heading.
+    /// Its heading in [`steps`].
     pub fn steps(&self, rotations: usize, mirrored: bool) -> Option<usize> {
-        let heading = self.heading? * if mirrored { -1.0 } else { 1.0 };
-        let steps = (heading / TAU * rotations as f32).round() as i64;
-        Some(steps.rem_euclid(rotations as i64) as usize)
+        Some(steps(self.heading?, rotations, mirrored))
     }
+}
+
+/// A `heading` as the nearest of `rotations` equal steps. Mirroring negates a heading.
+pub fn steps(heading: f32, rotations: usize, mirrored: bool) -> usize {
+    let heading = heading * if mirrored { -1.0 } else { 1.0 };
+    let steps = (heading / TAU * rotations as f32).round() as i64;
+    steps.rem_euclid(rotations as i64) as usize
 }
 
 /// What a trial trains on and is scored on.

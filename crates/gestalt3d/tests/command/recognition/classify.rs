@@ -22,7 +22,7 @@ fn the_sample_meshes_are_named() {
     let Some(folder) = shared("samples/modelnet") else {
         return;
     };
-    let (answers, _) = lines(gestalt3d("classify").arg(&folder), 0);
+    let (answers, _) = lines(gestalt3d("classify").arg(&folder).args(["--up", "z"]), 0);
     assert_eq!(
         labels(&answers),
         ["bathtub", "chair", "monitor", "table", "toilet"]
@@ -60,7 +60,7 @@ fn the_default_model_scores_what_it_states() {
         .zip(&test)
         .filter(|(label, object)| *label == object.class);
     let accuracy = 100.0 * right.count() as f64 / test.len() as f64;
-    let stated = json(gestalt3d("models").arg("modelnet40"))["accuracy"]
+    let stated = json(gestalt3d("models").arg("everyday"))["accuracy"]
         .as_f64()
         .unwrap();
     assert!((accuracy - stated).abs() < 0.5, "{accuracy} {stated}");
@@ -99,7 +99,7 @@ fn furniture_made_of_boxes_is_named_at_any_pose_unit_and_density() {
     let scores = answers[0]["scores"].as_object().unwrap();
     assert_eq!(
         (scores.len(), &scores["table"]),
-        (40, &answers[0]["confidence"])
+        (44, &answers[0]["confidence"])
     );
     assert!((scores.values().filter_map(Value::as_f64).sum::<f64>() - 1.0).abs() < 1e-4);
 }
@@ -205,6 +205,13 @@ fn street_takes_metres_with_or_without_intensity() {
         json(gestalt3d("classify").arg(file).args(["--model", "street"]))
     };
     assert!(answer(1.0)["label"].is_string());
+    // No car is 40 cm or 40 m long.
+    for unit in [0.1, 10.0] {
+        assert!(
+            ["unknown", "none"].contains(&labels(&[answer(unit)])[0]),
+            "{unit}"
+        );
+    }
     assert!(
         answer(1000.0)["reason"]
             .as_str()
@@ -228,12 +235,12 @@ fn models_are_listed_and_wrong_ones_refused() {
         files
             .map(|file| file.unwrap().metadata().unwrap().len())
             .sum::<u64>()
-            < 8_000_000
+            < 9_000_000
     );
 
     let shape = input("points-only.obj");
     for (model, cause) in [
-        ("sofas".into(), "the bundled ones are modelnet40"),
+        ("sofas".into(), "the bundled ones are everyday"),
         ("cars".into(), "use it with `detect`"),
         (input("web-page.ply"), "web-page.ply"),
     ] {

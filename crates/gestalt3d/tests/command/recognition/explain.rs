@@ -7,7 +7,7 @@ use crate::{assert_fails, gestalt3d, json};
 
 #[test]
 fn removing_the_highest_ranked_points_hurts_more_than_removing_random_ones() {
-    for model in ["modelnet40", "furniture", "orion"] {
+    for model in ["everyday", "furniture", "orion"] {
         let (classifier, mut kept) = (Classifier::bundled(model).unwrap(), [0.0; 2]);
         for blocks in [
             table(1.4, 0.8, 0.7),

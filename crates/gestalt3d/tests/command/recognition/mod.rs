@@ -2,6 +2,7 @@
 
 mod classify;
 mod detect;
+mod everyday;
 mod explain;
 mod rooms;
 mod saving;

@@ -26,7 +26,7 @@ fn strays_at_any_distance_do_not_change_a_label() {
         let all = [points(&chair(0.45, 0.5), 3000), strays].concat();
         save_points(folder.path().join(format!("{number}.ply")), all);
     }
-    for model in ["orion", "furniture", "modelnet40"] {
+    for model in ["orion", "furniture", "modelnet40", "everyday"] {
         let mut command = gestalt3d("classify");
         let (answers, _) = lines(command.arg(folder.path()).args(["--model", model]), 0);
         assert_eq!(labels(&answers), ["chair"; 8], "{model}");

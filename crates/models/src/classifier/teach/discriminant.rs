@@ -2,11 +2,23 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::example::{Example, SIZE_SPREAD};
+use super::example::SIZE_SPREAD;
 use crate::{Array, Error, Evidence, Result};
 
 /// The share of the features' covariance that is replaced by their mean variance.
 const SHRINKAGE: f32 = 0.5;
+/// The same where hundreds of rendered views show how the features vary.
+const RENDERED_SHRINKAGE: f32 = 0.2;
+
+/// One draw of an example, or one rendered view.
+pub(super) struct Row<'a> {
+    pub pooled: &'a [f32],
+    pub log_size: f32,
+    pub class: usize,
+    /// An example's draws weigh 1 together.
+    pub weight: f32,
+    pub is_rendered: bool,
+}
 
 /// Logits as `weights × features + bias`, and the same for the logarithm of the size.
 pub(super) struct Discriminant {
@@ -17,35 +29,36 @@ pub(super) struct Discriminant {
 
 impl Discriminant {
     /// Each class is a Gaussian, and all share one covariance.
-    pub fn new(examples: &[(&Example, usize)], classes: usize) -> Result<Self> {
-        let [draws, width] = [0, 1].map(|axis| examples[0].0.encodings.shape[axis]);
-        let values = examples
-            .iter()
-            .flat_map(|(example, _)| example.encodings.values.iter().copied());
-        let mut columns = DMatrix::from_iterator(width, draws * examples.len(), values);
+    pub fn new(rows: &[Row], classes: usize) -> Result<Self> {
+        let width = rows[0].pooled.len();
+        let values = rows.iter().flat_map(|row| row.pooled.iter().copied());
+        let mut columns = DMatrix::from_iterator(width, rows.len(), values);
         let (center, variances) = (columns.column_mean(), columns.column_variance());
-        let scale =
-            variances.map(|variance| (variance + 0.1 * variances.mean() + 1e-6).sqrt().recip());
+        let floor = 0.1 * variances.mean() + 1e-6;
+        let scale = variances.map(|variance| (variance + floor).sqrt().recip());
         let (mut counts, mut sizes) = (vec![0.0; classes], vec![0.0; classes]);
-        for &(example, class) in examples {
-            counts[class] += 1.0;
-            sizes[class] += (example.log_size - sizes[class]) / counts[class];
+        for row in rows {
+            counts[row.class] += row.weight;
+            sizes[row.class] += (row.log_size - sizes[row.class]) * row.weight / counts[row.class];
         }
         let mut means = DMatrix::zeros(width, classes);
-        for (number, mut column) in columns.column_iter_mut().enumerate() {
-            let class = examples[number / draws].1;
+        for (row, mut column) in rows.iter().zip(columns.column_iter_mut()) {
             column -= &center;
             column.component_mul_assign(&scale);
-            means
-                .column_mut(class)
-                .axpy((counts[class] * draws as f32).recip(), &column, 1.0);
+            (means.column_mut(row.class)).axpy(row.weight / counts[row.class], &column, 1.0);
         }
-        for (number, mut column) in columns.column_iter_mut().enumerate() {
-            column -= means.column(examples[number / draws].1);
+        let total: f32 = counts.iter().sum();
+        for (row, mut column) in rows.iter().zip(columns.column_iter_mut()) {
+            column -= means.column(row.class);
+            column *= (row.weight / total).sqrt();
         }
-        let mut covariance =
-            &columns * columns.transpose() * ((1.0 - SHRINKAGE) / columns.ncols() as f32);
-        let ridge = SHRINKAGE / (1.0 - SHRINKAGE) * covariance.trace() / width as f32 + 1e-3;
+        let shrinkage = if rows.iter().any(|row| row.is_rendered) {
+            RENDERED_SHRINKAGE
+        } else {
+            SHRINKAGE
+        };
+        let mut covariance = &columns * columns.transpose() * (1.0 - shrinkage);
+        let ridge = shrinkage / (1.0 - shrinkage) * covariance.trace() / width as f32 + 1e-3;
         covariance.set_diagonal(&covariance.diagonal().add_scalar(ridge));
         let factors = covariance
             .cholesky()
@@ -56,11 +69,11 @@ impl Discriminant {
             -0.5 * solved.column(class).dot(&means.column(class))
         });
 
-        let squares = examples
+        let squares = rows
             .iter()
-            .map(|&(example, class)| (example.log_size - sizes[class]).powi(2));
+            .map(|row| row.weight * (row.log_size - sizes[row.class]).powi(2));
         let variance =
-            squares.sum::<f32>() / (examples.len() - classes).max(1) as f32 + SIZE_SPREAD.powi(2);
+            squares.sum::<f32>() / (total - classes as f32).max(1.0) + SIZE_SPREAD.powi(2);
         let typical = sizes.iter().sum::<f32>() / classes as f32;
         let by_size = sizes.iter().map(|size| {
             let slope = (size - typical) / variance;
@@ -83,7 +96,7 @@ impl Discriminant {
         Evidence {
             logits: logits.collect(),
             features: pooled.iter().copied().chain(log_size).collect(),
-            heading: None,
+            ..Evidence::default()
         }
     }
 

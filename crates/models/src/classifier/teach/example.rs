@@ -1,8 +1,13 @@
 //! What teaching keeps of one of a user's objects, and which of those are copies of each other.
 
-use gestalt3d_geometry::{Damage, Shape};
+use std::sync::Arc;
 
-use crate::{Array, Classifier, Result, classifier::intake::proportions, fingerprint, vote::mean};
+use gestalt3d_geometry::{Cloud, Damage, Mesh, Point, Shape};
+
+use crate::{
+    Array, Classifier, Cues, Prepared, Result, classifier::intake::proportions, fingerprint,
+    novelty::distance, vote::mean,
+};
 
 /// The simulated scans of an example, and their noise as a share of its diameter.
 const SCANS: usize = 2;
@@ -25,6 +30,8 @@ pub struct Example {
     pub(super) scans: Vec<Vec<f32>>,
     pub(super) log_size: f32,
     pub(super) fingerprint: u64,
+    /// A mesh is kept to be rendered, with the turn that stands it upright.
+    pub(super) mesh: Option<(Arc<Mesh>, [Point; 3])>,
 }
 
 impl Classifier {
@@ -32,16 +39,23 @@ impl Classifier {
     pub fn example(&self, shape: &Shape) -> Result<Example> {
         self.require_teachable()?;
         let sample = self.sample(shape)?;
-        let object = self.prepare(&sample)?;
+        // Later shapes may come without the cues that the examples have.
+        let prepare = |sample: &Cloud| -> Result<_> {
+            Ok(Prepared {
+                cues: Cues::default(),
+                ..self.prepare(sample)?
+            })
+        };
+        let object = prepare(&sample)?;
         let scan = |pass: usize| {
             let side = Damage::OneSide.apply(&sample, pass as u64)?;
-            let side = self.prepare(&Damage::Noise(NOISE).apply(&side, pass as u64)?);
+            let side = prepare(&Damage::Noise(NOISE).apply(&side, pass as u64)?);
             // One side of a sparse cloud may be too little to judge.
             self.encode_pass(side.as_ref().unwrap_or(&object), pass)
         };
         let encodings = self.encode(&object)?;
         let pooled = mean(encodings.rows());
-        let squares = encodings.rows().map(|row| squared(row, &pooled));
+        let squares = encodings.rows().map(|row| distance(row, &pooled).powi(2));
         Ok(Example {
             variance: squares.sum::<f32>() / (encodings.shape[0] - 1) as f32,
             pooled,
@@ -51,6 +65,10 @@ impl Classifier {
             scans: (0..SCANS).map(scan).collect::<Result<_>>()?,
             log_size: object.log_size(),
             fingerprint: fingerprint(shape),
+            mesh: match shape {
+                Shape::Mesh(mesh) => Some((Arc::new(mesh.clone()), self.level)),
+                Shape::Cloud(_) => None,
+            },
         })
     }
 }
@@ -58,7 +76,7 @@ impl Classifier {
 impl Example {
     /// Whether the network sees no more difference than between two single draws of one shape.
     pub(super) fn is_like(&self, other: &Self) -> bool {
-        squared(&self.pooled, &other.pooled) <= self.variance + other.variance
+        distance(&self.pooled, &other.pooled).powi(2) <= self.variance + other.variance
     }
 
     /// Whether this could be `other` turned, sampled again or jittered and, without `size`, scaled.
@@ -83,8 +101,4 @@ pub(super) fn number_shapes(examples: &[Example], size: bool) -> Vec<usize> {
         firsts.extend(copied.is_none().then_some(example));
     }
     numbers
-}
-
-fn squared(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
 }

@@ -3,12 +3,13 @@
 mod discriminant;
 mod example;
 mod lesson;
+mod rendering;
 
 pub use example::Example;
 
 use super::Classifier;
-use crate::{Calibration, Error, Model, Provenance, Result, require_within};
-use lesson::Lesson;
+use crate::{Error, Model, Provenance, Result, require_within};
+use {lesson::Lesson, rendering::Rendered};
 
 const MAX_FEATURES: usize = 4096;
 const MAX_CLASSES: usize = 1000;
@@ -37,6 +38,10 @@ pub struct Tally {
     pub distinct: usize,
     /// The distinct shapes that were named rightly while left out. `None` if there is only one.
     pub right: Option<usize>,
+    /// The views that were rendered of its meshes.
+    pub views: usize,
+    /// Those that were named rightly while left out.
+    pub views_right: usize,
 }
 
 impl Classifier {
@@ -50,8 +55,11 @@ impl Classifier {
         self.require_pooling()
     }
 
-    /// Fits a linear discriminant to this classifier's examples: two or more of each named class.
-    /// With `size`, all shapes now and later must be in one unit, and their size counts too.
+    /// Fits a linear discriminant to this classifier's examples: one mesh or two clouds of each named class, at the least.
+    /// Meshes are also rendered through a simulated depth camera, so that the model knows their real views.
+    ///
+    /// With `size`, all shapes now and later must be in one unit, and their size counts too. Without it, where
+    /// each class is one mesh, size still counts for a sensor's view whose unit is a power of ten times the meshes'.
     ///
     /// Copies and near copies of a shape are left out together in cross-validation, and count once.
     pub fn teach(&self, classes: &[(String, Vec<Example>)], size: bool) -> Result<Taught> {
@@ -60,16 +68,21 @@ impl Classifier {
         require_within("classes", classes.len(), 2..=MAX_CLASSES)?;
         require_within("features", width, 1..=MAX_FEATURES)?;
         for (name, examples) in classes {
-            if examples.len() < 2 || examples.iter().any(|e| e.encodings.shape[1] != width) {
+            let is_enough =
+                examples.len() > 1 || examples.iter().any(|example| example.mesh.is_some());
+            if !is_enough || examples.iter().any(|e| e.encodings.shape[1] != width) {
                 return Err(Error::Examples(name.clone()));
             }
         }
         let examples = Vec::from_iter(classes.iter().map(|(_, examples)| &examples[..]));
-        let lesson = Lesson::new(&examples, size)?;
+        let has_mesh = |class: &&[Example]| class.iter().any(|example| example.mesh.is_some());
+        let placed = examples.iter().all(has_mesh);
+        let views = self.render(&examples, placed)?;
+        let lesson = Lesson::new(&examples, &views, size)?;
         let (predicted, by_class): (_, Vec<_>) = lesson.marks().unzip();
 
         let names = classes.iter().map(|(name, _)| name.clone()).collect();
-        let architecture = self.architecture().taught(names, size)?;
+        let architecture = self.architecture().taught(names, size, placed)?;
         let mut weights = self.model().weights().clone();
         weights.extend(lesson.last_layer());
         let needed = architecture.parameters();
@@ -77,11 +90,16 @@ impl Classifier {
         let provenance = self.provenance(&examples, &by_class);
         let mut model = Model::new(architecture, weights, provenance)?;
         if size {
-            model.log_sizes = examples.iter().map(|class| size_range(class)).collect();
+            model.log_sizes = examples
+                .iter()
+                .zip(&views)
+                .map(|(class, views)| size_range(class, views))
+                .collect();
         }
-        let (temperature, known) = (lesson.temperature(), Some(lesson.known()));
+        let are_parts = examples.iter().all(|class| class.len() == 1)
+            && views.iter().all(|own| !own.is_empty());
         Ok(Taught {
-            model: model.with_calibration(Calibration { temperature, known })?,
+            model: model.with_calibration(lesson.calibration(are_parts && !size))?,
             predicted,
             by_class,
         })
@@ -101,8 +119,11 @@ impl Classifier {
 }
 
 /// The logarithms of the least and the greatest size.
-fn size_range(examples: &[Example]) -> [f32; 2] {
-    let sizes = || examples.iter().map(|example| example.log_size);
+fn size_range(examples: &[Example], views: &[Rendered]) -> [f32; 2] {
+    let sizes = || {
+        (examples.iter().map(|example| example.log_size))
+            .chain(views.iter().map(|view| view.log_size))
+    };
     [
         sizes().fold(f32::MAX, f32::min),
         sizes().fold(f32::MIN, f32::max),

@@ -14,6 +14,8 @@ pub(super) struct Axes {
     pub spreads: [f32; 3],
     /// From 0 for an axis that could as well point the other way, to 1.
     pub certainty: [f32; 3],
+    /// The matrix that took the points there.
+    pub frame: [Point; 3],
 }
 
 /// Turns centred `points` to their principal axes, widest first, each pointing to its longer tail,
@@ -57,6 +59,7 @@ pub(super) fn to_principal_axes(points: &mut Vec<Point>, upright: bool) -> Axes 
     Axes {
         size: size as f32,
         spreads,
+        frame: [0, 1, 2].map(|axis| frame[axis].map(|x| x * skews[axis].signum())),
         certainty: skews.map(|skew| (skew / CLEAR_SKEW).powi(2).min(1.0)),
     }
 }

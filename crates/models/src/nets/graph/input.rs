@@ -1,11 +1,11 @@
 //! From an object's points to its graph.
 
-use gestalt3d_geometry::{Facing, Point, estimate_normals, to_unit_sphere};
+use gestalt3d_geometry::{Facing, Point, estimate_normals, to_unit_sphere, transform};
 use rand::Rng;
 
-use super::{GraphNet, Level, axes::to_principal_axes, nearest::Candidates};
+use super::{GraphNet, Level, axes::to_principal_axes, cued::Bearing, nearest::Candidates};
 use crate::{
-    Batch, Prepared, Result, View,
+    Batch, Cues, Prepared, Result, View,
     nets::prepared::{scale, zero_undefined},
     random_stream,
 };
@@ -57,6 +57,7 @@ pub struct Graph {
     centers: Vec<usize>,
     pub(super) angles: bool,
     pub(super) axes: bool,
+    pub(super) bearing: Bearing,
 }
 
 impl Graph {
@@ -91,7 +92,8 @@ impl GraphNet {
             let nudge = 1.0 + TIE_BREAK * (random.random::<f32>() - 0.5);
             *point = scale(scale(*point, view.stretch), [nudge; 3]);
         }
-        let radius = object.radius * to_unit_sphere(&mut points)?.radius;
+        let sphere = to_unit_sphere(&mut points)?;
+        let radius = object.radius * sphere.radius;
         let axes = to_principal_axes(&mut points, self.upright);
         let mut normals = estimate_normals(&points, self.neighbors, Facing::AwayFrom([0.0; 3]))?;
         zero_undefined(&mut normals);
@@ -137,6 +139,21 @@ impl GraphNet {
             (false, true) => [8.0 * (axes.spreads[1] - 0.5), 8.0 * (axes.spreads[2] - 0.3)],
             (false, false) => [0.0; 2],
         };
+        let turned = |vector: Point| transform(&[vector], axes.frame)[0];
+        let Cues { up, sensor } = object.cues;
+        let up = if self.upright {
+            Some([0.0, 0.0, 1.0])
+        } else {
+            up
+        };
+        let sensor = sensor.map(|sensor| {
+            let sensor = scale(sensor, view.stretch);
+            turned([0, 1, 2].map(|axis| (sensor[axis] - sphere.center[axis]) / sphere.radius))
+        });
+        let bearing = match self.cues {
+            true => Bearing::new(&points, up.map(turned), sensor),
+            false => Bearing::default(),
+        };
         let graph = Graph {
             points: (0..points.len()).map(vertex).collect(),
             nodes: centers.iter().map(|&i| vertex(i)).collect(),
@@ -147,6 +164,7 @@ impl GraphNet {
             centers: centers.clone(),
             angles: self.angles,
             axes: self.axes,
+            bearing,
         };
         Ok(Batch {
             graphs: vec![graph],

@@ -1,6 +1,6 @@
 //! A link and a dense layer at each level, and the pooling of the last nodes.
 
-use super::GraphNet;
+use super::{CUE_FEATURES, EDGE_FEATURES, GraphNet};
 use crate::{Batch, backend::Ops, nets::layers::dense};
 
 /// The sizes of one level of a graph.
@@ -14,6 +14,15 @@ pub struct Level {
     pub links: usize,
     /// The channels of a message along one.
     pub channels: usize,
+    /// Whether an edge has the features of the cues after its own.
+    pub cues: bool,
+}
+
+impl Level {
+    /// The number of an edge's features.
+    pub fn features(self) -> usize {
+        EDGE_FEATURES + if self.cues { CUE_FEATURES } else { 0 }
+    }
 }
 
 impl GraphNet {
@@ -23,6 +32,7 @@ impl GraphNet {
             nodes: self.nodes[index],
             links: self.links[index],
             channels: self.widths[index.saturating_sub(1)],
+            cues: self.cues,
         })
     }
 

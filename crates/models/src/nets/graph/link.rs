@@ -7,7 +7,7 @@ use gestalt3d_geometry::{InstructionSet, simd::*, vectorized};
 
 use rayon::prelude::*;
 
-use super::{EDGE_FEATURES, Graph, Level, pairs::Block};
+use super::{CUE_FEATURES, EDGE_FEATURES, Graph, Level, cued::CueBlock, pairs::Block};
 use crate::nets::scene::Span;
 
 /// The width of an edge's hidden layer.
@@ -25,7 +25,19 @@ pub(crate) trait Wiring {
     fn wires(&self, level: Level) -> &[Self::Index];
 
     /// Writes the features of edges `first..first + 16`.
-    fn describe<S: Simd>(&self, simd: S, level: Level, first: usize, block: &mut Block);
+    fn describe<S: Simd>(
+        &self,
+        simd: S,
+        level: Level,
+        first: usize,
+        block: &mut Block,
+        cues: &mut CueBlock,
+    );
+
+    /// Whether any of the cues' features may be other than 0.
+    fn has_cues(&self) -> bool {
+        false
+    }
 }
 
 impl Wiring for Graph {
@@ -36,8 +48,19 @@ impl Wiring for Graph {
     }
 
     #[inline(always)]
-    fn describe<S: Simd>(&self, simd: S, level: Level, first: usize, block: &mut Block) {
-        Graph::describe(self, simd, level, first, block);
+    fn describe<S: Simd>(
+        &self,
+        simd: S,
+        level: Level,
+        first: usize,
+        block: &mut Block,
+        cues: &mut CueBlock,
+    ) {
+        Graph::describe(self, simd, level, first, block, cues);
+    }
+
+    fn has_cues(&self) -> bool {
+        self.bearing.is_known()
     }
 }
 
@@ -98,6 +121,8 @@ pub struct Link {
     weights: LinkWeights,
     /// `[feature][hidden unit]`.
     first: [Row; EDGE_FEATURES],
+    /// The same for the cues' features, or zeros.
+    cued: [Row; CUE_FEATURES],
     /// For each group of channels, `[hidden unit][output]`. The outputs are 32 shifts at level 0,
     /// and else 16 shifts and their 16 gates.
     second: Vec<[Row; EDGE_WIDTH]>,
@@ -119,7 +144,13 @@ impl Link {
         fn transposed<'a>(row: impl Fn(usize) -> &'a Row) -> [Row; EDGE_WIDTH] {
             std::array::from_fn(|input| std::array::from_fn(|output| row(output)[input]))
         }
-        let [edge, _, shift, gate, _] = weights.parts.each_ref().map(|part| part.as_chunks().0);
+        let [_, _, shift, gate, _] = weights.parts.each_ref().map(|part| part.as_chunks().0);
+        let column = |feature: usize| {
+            std::array::from_fn(|unit| {
+                let row = &weights.parts[0][unit * level.features()..][..level.features()];
+                row.get(feature).copied().unwrap_or(0.0)
+            })
+        };
         let group = if level.index == 0 { EDGE_WIDTH } else { LANES };
         let second = (0..level.channels).step_by(group).map(|start| {
             transposed(|i| {
@@ -132,7 +163,8 @@ impl Link {
         });
         Self {
             level,
-            first: transposed(|unit| &edge[unit]),
+            first: std::array::from_fn(column),
+            cued: std::array::from_fn(|cue| column(EDGE_FEATURES + cue)),
             second: second.collect(),
             weights,
         }
@@ -209,11 +241,22 @@ impl Link {
 
     /// The hidden layer of a block's sixteen edges.
     #[inline(always)]
-    fn hide<S: Simd, const T: usize>(&self, simd: S, block: &Block, hidden: &mut [Row]) {
+    fn hide<S: Simd, const T: usize>(
+        &self,
+        simd: S,
+        block: &Block,
+        cues: Option<&CueBlock>,
+        hidden: &mut [Row],
+    ) {
         let bias = halves(simd, &self.weights.parts[1]);
         for top in (0..LANES).step_by(T) {
             let left = &block.as_flattened()[top..];
-            let sums = product::<S, T, 1, LANES, EDGE_FEATURES>(simd, left, &self.first, [bias; T]);
+            let mut sums =
+                product::<S, T, 1, LANES, EDGE_FEATURES>(simd, left, &self.first, [bias; T]);
+            if let Some(cues) = cues {
+                let left = &cues.as_flattened()[top..];
+                sums = product::<S, T, 1, LANES, CUE_FEATURES>(simd, left, &self.cued, sums);
+            }
             for row in 0..T {
                 put(
                     [sums[row][0].max(0.0), sums[row][1].max(0.0)],
@@ -236,13 +279,19 @@ impl Link {
             links, channels, ..
         } = self.level;
         let width = output.len() / (graph.wires(level).len() / links);
-        let mut block = [[0.0; LANES]; EDGE_FEATURES];
+        let (mut block, mut cues) = ([[0.0; LANES]; EDGE_FEATURES], CueBlock::default());
+        let has_cues = graph.has_cues();
         let mut hidden = vec![[0.0; EDGE_WIDTH]; links];
         let zero = f32x16::splat(simd, 0.0);
         for (node, sources) in graph.wires(level).chunks(links).enumerate() {
             for first in (0..links).step_by(LANES) {
-                graph.describe(simd, level, node * links + first, &mut block);
-                self.hide::<S, T>(simd, &block, &mut hidden[first..]);
+                graph.describe(simd, level, node * links + first, &mut block, &mut cues);
+                self.hide::<S, T>(
+                    simd,
+                    &block,
+                    has_cues.then_some(&cues),
+                    &mut hidden[first..],
+                );
             }
             let output = &mut output[node * width..];
             let won = &mut winners.edges[node * channels..];
@@ -310,17 +359,23 @@ impl Link {
         let [by_edge, by_bias, by_shift, by_gate, by_gate_bias] = &mut parts;
         let (by_shift, by_gate) = (by_shift.as_chunks_mut().0, by_gate.as_chunks_mut().0);
         let width = gradient.len() / (graph.wires(level).len() / links);
-        let mut by_first = [[0.0; EDGE_WIDTH]; EDGE_FEATURES];
-        let mut blocks = vec![[[0.0; LANES]; EDGE_FEATURES]; links / LANES];
+        let mut by_first = [[0.0; EDGE_WIDTH]; EDGE_FEATURES + CUE_FEATURES];
+        let mut blocks = vec![([[0.0; LANES]; EDGE_FEATURES], CueBlock::default()); links / LANES];
+        let has_cues = graph.has_cues();
         let (mut hidden, mut by_hidden) = (
             vec![[0.0; EDGE_WIDTH]; links],
             vec![[0.0; EDGE_WIDTH]; links],
         );
         let zero = f32x16::splat(simd, 0.0);
         for (node, sources) in graph.wires(level).chunks(links).enumerate() {
-            for (number, block) in blocks.iter_mut().enumerate() {
-                graph.describe(simd, level, node * links + number * LANES, block);
-                self.hide::<S, T>(simd, block, &mut hidden[number * LANES..]);
+            for (number, (block, cues)) in blocks.iter_mut().enumerate() {
+                graph.describe(simd, level, node * links + number * LANES, block, cues);
+                self.hide::<S, T>(
+                    simd,
+                    block,
+                    has_cues.then_some(cues),
+                    &mut hidden[number * LANES..],
+                );
             }
             by_hidden.fill([0.0; EDGE_WIDTH]);
             let won = &winners.edges[node * channels..][..channels];
@@ -355,26 +410,15 @@ impl Link {
                 put(passed, back);
             }
             put(bias, by_bias);
-            for (block, back) in blocks.iter().zip(by_hidden.as_chunks::<LANES>().0) {
-                for top in (0..EDGE_FEATURES).step_by(T) {
-                    let mut sums = [[zero; 2]; T];
-                    for row in 0..T {
-                        sums[row] = halves(simd, &by_first[top + row]);
-                    }
-                    sums = product::<S, T, LANES, 1, LANES>(
-                        simd,
-                        block[top..].as_flattened(),
-                        back,
-                        sums,
-                    );
-                    for row in 0..T {
-                        put(sums[row], &mut by_first[top + row]);
-                    }
+            for ((block, cues), back) in blocks.iter().zip(by_hidden.as_chunks::<LANES>().0) {
+                add_products::<S, T>(simd, block, back, &mut by_first);
+                if has_cues {
+                    add_products::<S, T>(simd, cues, back, &mut by_first[EDGE_FEATURES..]);
                 }
             }
         }
         for (i, value) in by_edge.iter_mut().enumerate() {
-            *value = by_first[i % EDGE_FEATURES][i / EDGE_FEATURES];
+            *value = by_first[i % level.features()][i / level.features()];
         }
         LinkWeights { parts }
     }
@@ -409,6 +453,26 @@ impl<S: Simd> Best<S> {
     fn store(self, values: &mut [f32], edges: &mut [i32], start: usize) {
         store(self.value, values, start);
         store(self.edge, edges, start);
+    }
+}
+
+/// Adds to each feature's row of `totals` its values on sixteen edges times those edges' rows of `back`.
+#[inline(always)]
+fn add_products<S: Simd, const T: usize>(
+    simd: S,
+    features: &[[f32; LANES]],
+    back: &[Row; LANES],
+    totals: &mut [Row],
+) {
+    for top in (0..features.len()).step_by(T) {
+        let mut sums = [[f32x16::splat(simd, 0.0); 2]; T];
+        for row in 0..T {
+            sums[row] = halves(simd, &totals[top + row]);
+        }
+        sums = product::<S, T, LANES, 1, LANES>(simd, features[top..].as_flattened(), back, sums);
+        for row in 0..T {
+            put(sums[row], &mut totals[top + row]);
+        }
     }
 }
 

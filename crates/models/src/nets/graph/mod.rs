@@ -1,6 +1,7 @@
 //! patch-graph: L-SHOT-like patches as nodes, joined by edges that carry L-ESF-like pair features.
 
 mod axes;
+mod cued;
 mod input;
 mod layers;
 mod link;
@@ -10,11 +11,13 @@ mod pairs;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use cued::CUE_FEATURES;
 pub use input::Graph;
 pub use layers::Level;
 pub use link::{EDGE_WIDTH, Link, LinkWeights, Winners};
 pub use pairs::EDGE_FEATURES;
 pub(crate) use {
+    cued::CueBlock,
     link::Wiring,
     pairs::{Block, write},
 };
@@ -45,6 +48,9 @@ pub struct GraphNet {
     /// Whether an upright network does without size and intensity, and so takes any unit.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub any_unit: bool,
+    /// Whether an edge also has features from the vertical and the viewpoint, where those are known.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cues: bool,
     /// Whether an edge has the angles between its normals and its line.
     pub angles: bool,
     /// Whether an edge has its place along the object's principal axes.
@@ -72,6 +78,7 @@ impl GraphNet {
             neighbors: 12,
             upright: false,
             any_unit: false,
+            cues: false,
             angles: true,
             axes: true,
             nodes: vec![96, 96, 32, 16],

@@ -2,7 +2,7 @@
 
 use gestalt3d_geometry::{simd::*, vectorized};
 
-use super::{Graph, Level, input::Vertex};
+use super::{CUE_FEATURES, Graph, Level, cued::CueBlock, input::Vertex};
 
 /// The number of features of an edge.
 pub const EDGE_FEATURES: usize = 32;
@@ -11,13 +11,15 @@ pub const EDGE_FEATURES: usize = 32;
 pub(crate) type Block = [[f32; LANES]; EDGE_FEATURES];
 
 impl Graph {
-    /// The features of every edge of a `level` that this graph has, in the order of its sources.
-    pub fn edge_features(&self, level: Level) -> Vec<[f32; EDGE_FEATURES]> {
+    /// The [features](Level::features) of every edge of a `level` that this graph has, in the order of its sources.
+    pub fn edge_features(&self, level: Level) -> Vec<Vec<f32>> {
         let mut rows = Vec::with_capacity(level.nodes * level.links);
         let mut block = [[0.0; LANES]; EDGE_FEATURES];
+        let mut cues = [[0.0; LANES]; CUE_FEATURES];
         for first in (0..level.nodes * level.links).step_by(LANES) {
-            vectorized!(simd => self.describe(simd, level, first, &mut block));
-            rows.extend((0..LANES).map(|edge| block.map(|feature| feature[edge])));
+            vectorized!(simd => self.describe(simd, level, first, &mut block, &mut cues));
+            let features = block.iter().chain(&cues).take(level.features());
+            rows.extend((0..LANES).map(|edge| features.clone().map(|row| row[edge]).collect()));
         }
         rows
     }
@@ -28,7 +30,14 @@ impl Graph {
     /// Wherever a feature depends on the sign of a normal or an axis, it fades to 0 as that sign
     /// becomes a toss-up, so that no feature jumps.
     #[inline(always)]
-    pub(super) fn describe<S: Simd>(&self, simd: S, level: Level, first: usize, block: &mut Block) {
+    pub(super) fn describe<S: Simd>(
+        &self,
+        simd: S,
+        level: Level,
+        first: usize,
+        block: &mut Block,
+        cues: &mut CueBlock,
+    ) {
         let edges = &self.levels[level.index];
         let node = self.nodes[first / level.links];
         let vertices = if level.index == 0 {
@@ -63,6 +72,8 @@ impl Graph {
         let line = q.minus(p).scaled(f32x16::splat(simd, edges.gain));
         let (length, reach) = (line.norm_squared().sqrt(), p.norm_squared().sqrt());
         let radial = p.scaled(f32x16::splat(simd, 1.0) / (reach + 1e-3));
+
+        self.bearing.describe(simd, [n, q, m, line], length, cues);
 
         let (general, rest) = block.split_at_mut(7);
         let (angles, axes) = rest.split_at_mut(10);

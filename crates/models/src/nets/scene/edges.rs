@@ -5,7 +5,7 @@ use std::ops::Range;
 use gestalt3d_geometry::{simd::*, vectorized};
 
 use super::input::{Node, SceneGraph};
-use crate::nets::graph::{Block, EDGE_FEATURES, Level, Wiring, write};
+use crate::nets::graph::{Block, CueBlock, EDGE_FEATURES, Level, Wiring, write};
 
 /// The edges into each patch.
 pub const LINKS: usize = LANES;
@@ -27,6 +27,7 @@ impl Hop {
             nodes: 0,
             links: LINKS,
             channels,
+            cues: false,
         }
     }
 }
@@ -92,7 +93,7 @@ impl Span<'_> {
         let mut rows = Vec::with_capacity(self.edges.len());
         let mut block = [[0.0; LANES]; EDGE_FEATURES];
         for first in (0..self.edges.len()).step_by(LINKS) {
-            vectorized!(simd => self.describe(simd, Hop::Into(0).level(0), first, &mut block));
+            vectorized!(simd => self.describe(simd, Hop::Into(0).level(0), first, &mut block, &mut CueBlock::default()));
             rows.extend((0..LANES).map(|edge| block.map(|feature| feature[edge])));
         }
         rows
@@ -109,7 +110,14 @@ impl Wiring for Span<'_> {
     /// Most features stay the same as the room turns about the vertical. The rest are along its walls,
     /// which lets a patch point to its object's middle.
     #[inline(always)]
-    fn describe<S: Simd>(&self, simd: S, _: Level, first: usize, block: &mut Block) {
+    fn describe<S: Simd>(
+        &self,
+        simd: S,
+        _: Level,
+        first: usize,
+        block: &mut Block,
+        _: &mut CueBlock,
+    ) {
         let own = &self.targets[first / LINKS];
         let mut columns = [[0.0; LANES]; 8];
         for (lane, &source) in self.edges[first..first + LANES].iter().enumerate() {
