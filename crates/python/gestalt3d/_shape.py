@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.floating[Any]]
+# NumPy 1.21 cannot subscript its number types.
+Floats = NDArray["np.floating[Any]"]
 Vector = tuple[float, float, float]
 
 _SINGLE, _DOUBLE = np.dtype(np.float32), np.dtype(np.float64)

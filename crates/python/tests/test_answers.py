@@ -104,7 +104,8 @@ def test_segment_writes_the_command_s_files(command, table):
         g.segment(table, "ours", name="table")
     g.segment(table, "ours", name="table", upright=True, force=True)
     names = sorted(file.name for file in Path("ours").iterdir())
-    assert names == ["table-001.ply", "table-002.ply", "table-003.ply", "table.png"]
+    assert names == sorted(file.name for file in Path("theirs").iterdir())
+    assert {"table-003.ply", "table.png"} <= set(names)
     assert all(same_bytes(f"ours/{name}", f"theirs/{name}") for name in names)
 
 
