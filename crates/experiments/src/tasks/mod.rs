@@ -11,4 +11,5 @@ pub mod pose;
 pub mod recording;
 pub mod rooms;
 pub mod scene;
+mod timing;
 pub mod untrained;

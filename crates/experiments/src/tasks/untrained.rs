@@ -1,7 +1,6 @@
 //! What the runs that train nothing share.
 
 use anyhow::Result;
-use cpu_time::ProcessTime;
 use gestalt3d_datasets::Split;
 use gestalt3d_networks::Precision;
 
@@ -37,12 +36,4 @@ pub fn run(context: &Context, run: &UntrainedRun) -> Result<Record> {
         Tool::Segment => clutter::measure(&source.clutter(run.split)?, &mut record)?,
     }
     Ok(record.of_one_trial())
-}
-
-/// Adds the milliseconds of CPU time that some `work` takes to the `times`.
-pub(super) fn timed<T>(times: &mut Vec<f32>, work: impl FnOnce() -> T) -> T {
-    let start = ProcessTime::now();
-    let outcome = work();
-    times.push(1000.0 * start.elapsed().as_secs_f32());
-    outcome
 }

@@ -63,7 +63,7 @@ fn segment_scores_what_is_recorded() {
     let sandbox = Sandbox::new();
     assert!(
         sandbox
-            .command("run mosd/segment --data")
+            .command("run mosd/segment --threads 1 --data")
             .arg(data)
             .status()
             .unwrap()

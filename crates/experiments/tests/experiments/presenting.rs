@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use experiments::catalog::profile::Profile;
 use experiments::results::{
     marks::Marks,
     record::{FilterShares, Mistake, Record},
@@ -74,7 +75,7 @@ fn a_missing_result_has_its_reason_and_its_command() {
         &sandbox.run("tables"),
         &[
             "| orion | 75.4 | not run | we lack SUN RGB-D's files |",
-            "waits for a GPU. `experiments run sydney/orion-deep modelnet10/orion-deep`",
+            "we lack the authors' aligned set. `experiments run modelnet40-aligned/orion-no-bn ",
             "no result is recorded. `experiments run orion-analysis`",
             "lacks some of what is shown here. `experiments run modelnet10/learned`",
             "Not judged: ORION beats VoxNet on single views. `modelnet10-views/voxnet` is not run.",
@@ -96,7 +97,10 @@ fn figures_and_claims_are_judged_by_their_intervals() {
         made_up("modelnet10/orion", 10),
         made_up("modelnet40/voxnet", 5),
         made_up("modelnet40/orion", 20),
-        made_up("modelnet40/orion-deep", 30),
+        Record {
+            profile: Profile::Quick,
+            ..made_up("modelnet40/orion-deep", 30)
+        },
     ]);
     // Wilson's intervals are 82.56 to 94.48 for 90, and 71.12 to 86.66 for 80. With φ = 0.625, the
     // lead's runs from 10 - 6.14 to 10 + 7.02. Over Sydney's seeds, Student's interval is

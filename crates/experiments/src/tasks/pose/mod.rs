@@ -10,7 +10,7 @@ use gestalt3d_geometry::{Shape, quantile};
 use gestalt3d_registration::{Error, Instance, LocateSettings, Part};
 use serde_json::json;
 
-use super::untrained::timed;
+use super::timing::timed;
 use crate::results::{record::Record, statistics::percent};
 use distance::Distances;
 

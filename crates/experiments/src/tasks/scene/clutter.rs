@@ -10,7 +10,7 @@ use crate::{
         record::Record,
         statistics::{mean, percent},
     },
-    tasks::untrained::timed,
+    tasks::timing::timed,
 };
 
 /// Cuts up every frame with the defaults. Each frame in which an object is missed is reported.
