@@ -22,7 +22,7 @@ fn main() -> Result<()> {
     };
     let project = Project::find()?;
     let model = |run| Model::load(&project.weights(run).unwrap_or_default());
-    let default = model(named::BUNDLED_MODELNET40)?;
+    let default = model(named::EVERYDAY)?;
 
     println!(
         "| Work | Threads | Ours (ms) | Peer | Peer's (ms) | Speed-up |\n|---|---|---|---|---|---|"
@@ -90,7 +90,16 @@ fn object(model: &Model, cloud: Cloud, drivers: &Path) -> Result<()> {
 }
 
 fn scene(model: &Model, cloud: &Cloud, drivers: &Path) -> Result<()> {
-    let segmenter = Segmenter::default();
+    let mut segmenter = Segmenter::default();
+    let parted = median(1, || segmenter.segment(cloud))?;
+    row(
+        "The milk scene to objects, with touching ones parted",
+        1,
+        parted,
+        None,
+    );
+    // PCL's pipeline only clusters.
+    segmenter.keep_touching = true;
     let found = segmenter.segment(cloud)?;
     // The defaults. A voxel of 2.5 spacings holds about six points, and an object has at least 100.
     let [threshold, voxel, tolerance] = [2.0, 2.5, 8.0].map(|spacings| spacings * found.spacing);

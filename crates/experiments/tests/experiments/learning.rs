@@ -117,7 +117,7 @@ fn every_method_takes_steps_of_its_paper_profile() {
     }
     for method in experiments::catalog::methods::all().filter(|m| m.classifier.is_some()) {
         sandbox.run(&format!(
-            "run modelnet10/{method} --profile paper --set samples=6 --set batch=2"
+            "run modelnet10/{method} --profile paper --seeds 1 --set samples=6 --set batch=2"
         ));
         let result = sandbox.result(&format!("runs/modelnet10/{method}.paper"));
         assert_eq!(

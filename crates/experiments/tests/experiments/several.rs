@@ -33,7 +33,7 @@ fn shards_share_out_the_runs_and_their_folders_merge() {
     let again = first.output(&run, 0).stderr;
     assert_eq!(
         String::from_utf8_lossy(&again)
-            .matches("resuming after step 2 of 2")
+            .matches("resuming after step 1 of 1")
             .count(),
         3
     );

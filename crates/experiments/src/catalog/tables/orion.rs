@@ -174,7 +174,7 @@ pub const ORION_ANALYSIS: Table = Table {
     name: "orion-analysis",
     title: "ORION's analysis",
     standing: Standing::PaperStudy,
-    about: "γ is the weight of the orientation loss, so γ = 0 is the control. The first part has means over 3 seeds. The \
+    about: "γ is the weight of the orientation loss, so γ = 0 is the control. The first part has full runs. The \
         others are short studies on ModelNet10, scored on validation objects cut from its training set. \
         `orion.from-voxnet` has no batch norm: it starts from `voxnet.study` and continues at a low learning rate.",
     parts: &[

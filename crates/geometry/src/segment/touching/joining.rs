@@ -7,6 +7,7 @@ use super::{
     contact::{Contact, Link},
     cues,
     region::Region,
+    sight::Sight,
     whole,
 };
 use crate::{Point, Result, nearest_neighbors, segment::clusters::Groups};
@@ -80,6 +81,20 @@ impl Patchwork {
         });
         let objects = joining.regions.into_iter().map(|region| region.voxels);
         Ok(objects.filter(|voxels| !voxels.is_empty()).collect())
+    }
+
+    /// Whether regions of different clusters may be the two ends of a thing whose middle is hidden.
+    /// They must be on one support and near each other, and a wide gap must lie behind something.
+    fn may_be_one(&self, a: &Region, b: &Region) -> bool {
+        let (from, to) = (a.form.center, b.form.center);
+        let widths = from.metric_distance(&to) / (a.sums.count.sqrt() + b.sums.count.sqrt());
+        let is_covered = |sight: &Sight| {
+            let mut stops = [0.35, 0.5, 0.65].into_iter();
+            stops.all(|stop| sight.depth_behind(from.lerp(&to, stop)) > -2.0)
+        };
+        self.joins_clusters
+            && (a.sums.base - b.sums.base).abs() < 4.0
+            && (widths < 1.1 || (widths < 2.5 && self.sight.as_ref().is_some_and(is_covered)))
     }
 
     /// The log-odds above which what is left is joined. Cutting one thing in two is the worse mistake, so
@@ -208,7 +223,7 @@ impl Joining<'_> {
             {
                 for other in row.iter().map(|&other| numbers[other as usize]) {
                     let [a, b] = [own, other].map(|end| &self.regions[end]);
-                    if a.cluster == b.cluster || (self.work.joins_clusters && are_near(a, b)) {
+                    if a.cluster == b.cluster || self.work.may_be_one(a, b) {
                         self.links.push(Link::new([own, other], Contact::default()));
                     }
                 }
@@ -243,11 +258,4 @@ fn by_size(regions: &[Region], [a, b]: [usize; 2]) -> [usize; 2] {
         true => [a, b],
         false => [b, a],
     }
-}
-
-/// Whether they are on one support, and no farther apart than the two ends of a thing whose middle is hidden.
-fn are_near(a: &Region, b: &Region) -> bool {
-    (a.sums.base - b.sums.base).abs() < 4.0
-        && a.form.center.metric_distance(&b.form.center)
-            < 2.5 * (a.sums.count.sqrt() + b.sums.count.sqrt())
 }
