@@ -161,7 +161,7 @@ impl Ops for Backend<'_> {
         stride: usize,
         bias: bool,
     ) -> Tensor {
-        if !self.trains_with_kernels() || !pooled::fits(x, kernel, stride) {
+        if !self.trains_with_kernels() || !pooled::fits(x, filters, kernel, stride) {
             let sums = self.convolve(name, x, filters, kernel, stride, bias);
             return self.max_pool(&sums);
         }

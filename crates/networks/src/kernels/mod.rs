@@ -5,6 +5,7 @@
 
 pub(crate) mod activation;
 pub(crate) mod link;
+mod max_pool;
 pub(crate) mod maxima;
 pub(crate) mod memory;
 pub(crate) mod pooled;

@@ -1,6 +1,6 @@
 //! A 3³ convolution with the max-pool that follows it.
 //!
-//! The forward pass is libtorch's own, on all but the cells that the pool would drop. Behind the pool
+//! The forward convolution is libtorch's own, on all but the cells that the pool would drop. Behind the pool
 //! only one sum in eight has a gradient, and the backward pass visits those alone. It takes 32 input
 //! channels at a time, and one plane of each window, so that what it reads stays in the nearest cache.
 
@@ -13,6 +13,7 @@ use tch::Tensor;
 
 use super::{
     Cut, Kernel,
+    max_pool::max_pool,
     memory::{Number, Scratch, convert, filled, plain, slice, total},
 };
 use crate::{
@@ -30,8 +31,8 @@ const PARTS: usize = 8;
 
 struct Call<N> {
     x: Tensor,
-    /// For each pooled value, the winning sum's index in its object's grid of sums.
-    winners: Tensor,
+    /// For each object's each pooled value, the winning sum's index in its grid of sums.
+    winners: Vec<Vec<i32>>,
     format: PhantomData<N>,
 }
 
@@ -44,8 +45,8 @@ struct Term {
 }
 
 /// Whether [`cut`] can take this input and convolution.
-pub(crate) fn fits(x: &Tensor, kernel: usize, stride: usize) -> bool {
-    (kernel, stride) == (3, 1) && shape(x)[4].is_multiple_of(GROUP)
+pub(crate) fn fits(x: &Tensor, filters: usize, kernel: usize, stride: usize) -> bool {
+    (kernel, stride) == (3, 1) && filters.is_multiple_of(LANES) && shape(x)[4].is_multiple_of(GROUP)
 }
 
 /// Runs the kernel. Its inputs are `x` and the `weight`.
@@ -54,14 +55,14 @@ pub(crate) fn cut<N: Number>(x: &Tensor, weight: &Tensor) -> Cut {
     let used = (1..4).fold(x.detach(), even);
     let [used, filters] = [&used, weight].map(|part| plain::<N>(part).permute(CHANNELS_SECOND));
     let sums = used.conv3d::<Tensor>(&filters, None, [1; 3], [0; 3], [1; 3], 1);
-    let (pooled, winners) = sums.max_pool3d_with_indices([2; 3], [2; 3], [0; 3], [1; 3], false);
+    let (pooled, winners) = max_pool::<N>(&plain::<N>(&sums.permute(CHANNELS_LAST)));
     let call = Call::<N> {
         x: plain::<N>(x),
-        winners: winners.permute(CHANNELS_LAST).contiguous(),
+        winners,
         format: PhantomData,
     };
     let inputs = vec![x.shallow_clone(), weight.shallow_clone()];
-    Cut::new(inputs, call, pooled.permute(CHANNELS_LAST).contiguous())
+    Cut::new(inputs, call, pooled)
 }
 
 /// AVX-512 has registers for the sums of a plane's three runs, and the other sets for one.
@@ -81,8 +82,7 @@ impl<N: Number> Kernel for Call<N> {
         let (objects, groups) = (sizes[0], sizes[4] / GROUP);
         let x = Vec::from_iter(slice::<N>(&self.x).chunks(self.x.numel() / objects));
         let each = gradient.numel() / objects;
-        let winners = slice::<i64>(&self.winners).par_chunks(each);
-        let pairs = winners.zip(slice::<f32>(&gradient).par_chunks(each));
+        let pairs = (self.winners.par_iter()).zip(slice::<f32>(&gradient).par_chunks(each));
         let terms: Vec<_> = pairs
             .map(|(won, slopes)| layout.terms(won, slopes))
             .collect();
@@ -153,7 +153,7 @@ impl Layout {
         }
     }
 
-    fn terms(&self, winners: &[i64], slopes: &[f32]) -> Terms {
+    fn terms(&self, winners: &[i32], slopes: &[f32]) -> Terms {
         let mut bounds = vec![0; self.windows.len() + 1];
         winners
             .iter()
