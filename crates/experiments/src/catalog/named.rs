@@ -110,7 +110,7 @@ runs! {
     M10_ESF = cell(ModelNet10, ESF).curves(Curves::All);
     M10_SHOT_ESF = cell(ModelNet10, SHOT_ESF).curves(Curves::All);
     M10_LEARNED = cell(ModelNet10, LEARNED).curves(Curves::All).weights(Weights::Committed);
-    M10_AUTHORS = cell(ModelNet10, LEARNED).sharing(AUTHORS).variant("authors", &[Samples(320_000)]).curves(Curves::All);
+    M10_AUTHORS = cell(ModelNet10, LEARNED).sharing(AUTHORS).variant("authors", &[]).curves(Curves::All);
     M40_SHOT = cell(ModelNet40, SHOT);
     M40_ESF = cell(ModelNet40, ESF);
     M40_SHOT_ESF = cell(ModelNet40, SHOT_ESF);
@@ -122,13 +122,13 @@ runs! {
     // patch-graph, and patch-graph without each of its ideas.
     M40_PATCH_GRAPH = M40_GRAPH.weights(Weights::Committed);
     M40_LARGE = M40_GRAPH.variant("large", &[
-        Batch(64),
         Nodes(&[256, 256, 96, 32]),
         Widths(&[96, 128, 256, 384]),
         PooledWidth(1024),
         Occluded(0.2),
+        LearningRate(3e-3),
         Samples(384_000),
-    ]);
+    ]).after(MODELNET40_BASE);
     M40_UPRIGHT = M40_GRAPH.variant("upright", &[Batch(64), Upright(true), AnyUnit(true), Rotate(Turn::Z), Samples(384_000)]);
     M10_PATCH_GRAPH = M10_GRAPH.curves(Curves::All);
     M10_WORN = M10_GRAPH

@@ -8,7 +8,7 @@ use gestalt3d_datasets::Progress;
 use gestalt3d_models::{Architecture, Arrays, Batch};
 use gestalt3d_networks::{Device, Label, Loss, Trainer};
 
-use super::{checkpoint::Checkpoint, data::objects::Objects, feed::Feed};
+use super::{checkpoint::Checkpoint, data::objects::Objects, feed::Feed, growth::inherit};
 use crate::{
     catalog::settings::Settings,
     results::{history::History, machine::Hardware},
@@ -22,7 +22,7 @@ pub struct Job<'a> {
     pub architecture: &'a Architecture,
     /// How it is trained.
     pub settings: &'a Settings,
-    /// Weights to start from. Tensors that they lack start at random.
+    /// Weights to start from. Tensors that they lack start at random, and narrower ones are widened.
     pub start: Option<&'a Arrays>,
     /// Where its state is kept.
     pub checkpoint: &'a Checkpoint,
@@ -97,7 +97,7 @@ impl Job<'_> {
             let mut trainer = Trainer::new(architecture.clone(), training.clone(), self.device)?;
             if let Some(weights) = self.start {
                 let mut state = trainer.state()?;
-                state.extend(weights.clone());
+                inherit(&mut state, weights);
                 trainer = Trainer::resume(architecture, training, self.device, &state, 0)?;
             }
             return Ok((trainer, History::default()));

@@ -4,6 +4,7 @@ pub mod checkpoint;
 pub mod context;
 pub mod data;
 pub mod feed;
+mod growth;
 pub mod job;
 pub mod lock;
 pub mod mixture;
