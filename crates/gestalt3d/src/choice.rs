@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use gestalt3d_geometry::Segmenter;
-use gestalt3d_models::{Classifier, Model, NamedObject, Rooms};
+use gestalt3d_models::{BUNDLED, Classifier, Model, NamedObject, Rooms};
 
 use crate::{Error, Input, Result, Segmented};
 
@@ -16,7 +16,7 @@ pub const DEFAULT_MODEL: &str = "everyday";
 pub struct SceneModels {
     /// The network for rooms. Without it, a room is cut by geometry like any other scene.
     pub rooms: Option<Rooms>,
-    classifier: Arc<OnceLock<Option<Classifier>>>,
+    classifier: Arc<OnceLock<Classifier>>,
     is_default: bool,
 }
 
@@ -30,7 +30,7 @@ impl SceneModels {
             Some(model) if model.architecture().names_rooms() => {
                 (Some(Rooms::new(model)?), OnceLock::new())
             }
-            Some(model) => (None, Some(Classifier::new(model)?).into()),
+            Some(model) => (None, Classifier::new(model)?.into()),
         };
         Ok(Self {
             rooms,
@@ -42,13 +42,10 @@ impl SceneModels {
     /// The caller's classifier, or else the default one if this build has it.
     fn classifier(&self) -> Result<&Classifier> {
         // No thread waits for another's load, which a fork could leave unfinished for ever.
-        if self.classifier.get().is_none() {
-            let _ = self.classifier.set(Classifier::bundled(DEFAULT_MODEL).ok());
+        if self.classifier.get().is_none() && !BUNDLED.is_empty() {
+            let _ = self.classifier.set(Classifier::bundled(DEFAULT_MODEL)?);
         }
-        self.classifier
-            .get()
-            .and_then(Option::as_ref)
-            .ok_or(Error::NoClassifier)
+        self.classifier.get().ok_or(Error::NoClassifier)
     }
 
     /// Cuts a scene into objects. The default network for rooms stands aside unless it
