@@ -67,7 +67,7 @@ impl Classifier {
             Shape::Mesh(mesh) => {
                 // A mesh that was made from a scan has specks too.
                 let sample = sample_surface(mesh, self.wanted(), self.seed)?;
-                let kept = Strays::find(sample.points(), None, self.design())?
+                let kept = Strays::find(sample.points(), self.design())?
                     .kept
                     .into_iter();
                 let sample = sample.select(&Vec::from_iter(kept.map(|i| i as u32)));
@@ -75,7 +75,10 @@ impl Classifier {
                 let within = sample.to_global(sample.points()[0]);
                 Ok(sample.with_viewpoint(within))
             }
-            Shape::Cloud(cloud) => self.sample_cloud(cloud, full_intensity(cloud)),
+            Shape::Cloud(cloud) => {
+                let sample = self.sample_cloud(cloud, full_intensity(cloud))?;
+                Ok(self.without_spill(&sample)?.unwrap_or(sample))
+            }
         }
     }
 
@@ -93,11 +96,7 @@ impl Classifier {
         let mut seen = FxHashSet::with_capacity_and_hasher(count, Default::default());
         kept.retain(|i| seen.insert(place(i).map(f32::to_bits)));
 
-        let strays = Strays::find(
-            &Vec::from_iter(kept.iter().map(place)),
-            Some(cloud.local_viewpoint()),
-            self.design(),
-        )?;
+        let strays = Strays::find(&Vec::from_iter(kept.iter().map(place)), self.design())?;
         let (mut kept, bulk) = (
             Vec::from_iter(strays.kept.iter().map(|&i| kept[i])),
             strays.bulk,

@@ -5,6 +5,7 @@ mod intake;
 mod prediction;
 mod scene;
 mod size;
+mod spill;
 mod strays;
 mod teach;
 mod vertical;

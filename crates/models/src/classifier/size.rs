@@ -39,6 +39,11 @@ const LARGE: [&str; 25] = [
     "wardrobe",
 ];
 
+/// Whether a class is one of furniture, vehicles and the like.
+pub(super) fn is_large(class: &str) -> bool {
+    LARGE.contains(&class)
+}
+
 /// A network that takes any unit cannot tell a box from a dresser by its size, but a scene can. Only the default model's
 /// kind is affected, since a user who chose `furniture` may be naming models of furniture.
 pub(super) fn rule_out_large(architecture: &Architecture, logits: &mut [f32]) {
@@ -48,7 +53,7 @@ pub(super) fn rule_out_large(architecture: &Architecture, logits: &mut [f32]) {
         let large = logits
             .iter_mut()
             .zip(architecture.classes())
-            .filter(|(_, class)| LARGE.contains(&class.as_str()));
+            .filter(|(_, class)| is_large(class));
         large.for_each(|(logit, _)| *logit = least);
     }
 }

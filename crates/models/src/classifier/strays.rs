@@ -5,7 +5,7 @@
 use gestalt3d_geometry::{Point, downsample, euclidean_clusters, point_spacing, quantile};
 use nalgebra::Vector3;
 
-use crate::{Design, Result, nets::SENSOR_RANGE};
+use crate::{Design, Result};
 
 /// Whatever lies this many times as far out as the bulk is a stray.
 const FAR: f32 = 4.0;
@@ -20,9 +20,6 @@ const REACH: f32 = 1.25;
 const SPACING_POINTS: usize = 512;
 /// Where specks hold over this share of the points, they are the object itself.
 const MOST: f32 = 0.15;
-/// A mask spills over an object's outline, onto whatever lies far behind. In a view, a speck may so be this share of the points.
-/// Not so for a model of furniture, whose views often fall into parts.
-const SPILLED: f32 = 0.1;
 
 /// Which points of a sample are strays.
 pub(super) struct Strays {
@@ -33,25 +30,14 @@ pub(super) struct Strays {
 }
 
 impl Strays {
-    /// Looks among distinct `points` in random order, which may be a view from a `viewpoint`.
-    pub fn find(points: &[Point], viewpoint: Option<Point>, design: &Design) -> Result<Self> {
+    /// Looks among distinct `points` in random order.
+    pub fn find(points: &[Point], design: &Design) -> Result<Self> {
         let middle = middle(points);
         let from_middle = |&point: &Point| (Vector3::from(point) - middle).norm();
         let distances = Vec::from_iter(points.iter().map(from_middle));
         let bulk = quantile(distances.clone(), 0.9).unwrap_or(0.0);
         let mut kept = Vec::from_iter((0..points.len()).filter(|&i| distances[i] <= FAR * bulk));
-        let is_seen = viewpoint
-            .is_some_and(|viewpoint| SENSOR_RANGE.contains(&(from_middle(&viewpoint) / bulk)));
-        let spilled = if is_seen && design.takes_cues() && !design.is_upright() {
-            SPILLED
-        } else {
-            0.0
-        };
-        let specks = specks(
-            &Vec::from_iter(kept.iter().map(|&i| points[i])),
-            bulk,
-            spilled,
-        )?;
+        let specks = specks(&Vec::from_iter(kept.iter().map(|&i| points[i])), bulk)?;
         if specks.iter().filter(|&&speck| speck).count() as f32 <= MOST * kept.len() as f32 {
             let body = kept.iter().zip(&specks).filter(|&(_, &speck)| !speck);
             let reach = match design.traits().uses_bounds {
@@ -73,10 +59,8 @@ fn middle(points: &[Point]) -> Vector3<f32> {
 
 /// Whether each point is in a detached speck: up to one in a hundred of the points or, in a small
 /// cloud, up to four points and one in twelve. A lidar's larger specks are often real parts.
-/// A speck may also be as large as the `spilled` share.
-fn specks(points: &[Point], bulk: f32, spilled: f32) -> Result<Vec<bool>> {
+fn specks(points: &[Point], bulk: f32) -> Result<Vec<bool>> {
     let largest = (points.len() / 100).max((points.len() / 12).min(4));
-    let largest = largest.max((spilled * points.len() as f32) as usize);
     let some = &points[..points.len().min(SPACING_POINTS)];
     let (1.., Ok(spacing)) = (largest, point_spacing(some, 0)) else {
         return Ok(vec![false; points.len()]);

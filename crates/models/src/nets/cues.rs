@@ -8,7 +8,7 @@ use nalgebra::Vector3;
 use crate::{Design, Prepared, Result};
 
 /// A sensor is so many of an object's radii from its middle.
-pub(crate) const SENSOR_RANGE: RangeInclusive<f32> = 1.2..=100.0;
+const SENSOR_RANGE: RangeInclusive<f32> = 1.2..=100.0;
 /// So many points are each compared with the nearest of so many others, as the sensor sees them.
 const TESTED: usize = 128;
 const COMPARED: usize = 1024;
@@ -38,11 +38,9 @@ impl Design {
         if !self.takes_cues() {
             return self.prepare_sample(sample);
         }
-        let Sphere { center, radius } = Sphere::around(sample.points())?;
-        let viewpoint = sample.local_viewpoint();
-        let sensor = [0, 1, 2].map(|axis| (viewpoint[axis] - center[axis]) / radius);
+        let (sphere, viewpoint) = (Sphere::around(sample.points())?, sample.local_viewpoint());
         let object = self.prepare_sample(sample)?;
-        let sensor = is_one_view(&object.points, sensor).then_some(sensor);
+        let sensor = sensor_of(&object.points, sphere, viewpoint);
         Ok(Prepared {
             cues: Cues { up, sensor },
             ..object
@@ -67,6 +65,12 @@ impl Prepared {
         };
         self.points.iter().map(moment).sum::<f32>() > CLEARLY_HOLLOW * self.points.len() as f32
     }
+}
+
+/// The `viewpoint` in the frame of `points`, which were moved from `sphere` to the unit one, if they are one view from there.
+pub(crate) fn sensor_of(points: &[Point], sphere: Sphere, viewpoint: Point) -> Option<Point> {
+    let sensor = [0, 1, 2].map(|axis| (viewpoint[axis] - sphere.center[axis]) / sphere.radius);
+    is_one_view(points, sensor).then_some(sensor)
 }
 
 /// Whether few of the `points`, which fill the unit sphere in random order, hide each other from `sensor`.

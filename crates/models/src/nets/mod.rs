@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 pub use architecture::{Architecture, Scores};
 pub use batch::{Batch, View};
 pub use cues::Cues;
-pub(crate) use cues::SENSOR_RANGE;
+pub(crate) use cues::sensor_of;
 pub use family::{Passes, Pose, Traits};
 pub use prepared::Prepared;
 pub use scene::{Patches, Turn};
