@@ -56,6 +56,13 @@ const AUTHORS: &[Change] = &[
 const M10_VOXEL: Run = cell(ModelNet10, ORION);
 const M10_GRAPH: Run = cell(ModelNet10, PATCH_GRAPH);
 const M40_GRAPH: Run = cell(ModelNet40, PATCH_GRAPH);
+/// patch-graph with more patches and wider layers, at a rate for a network that starts trained.
+const LARGE: Run = M40_GRAPH.sharing(&[
+    Nodes(&[256, 256, 96, 32]),
+    Widths(&[96, 128, 256, 384]),
+    PooledWidth(1024),
+    LearningRate(3e-3),
+]);
 /// patch-graph at the batch and decay that suit a short run.
 const ABLATED: Run = M40_GRAPH.sharing(&[Draws(2), Batch(64), WeightDecay(0.05)]);
 const ANY_UNIT: Run = cell(ModelNet10Views, PATCH_GRAPH).sharing(&[
@@ -121,15 +128,10 @@ runs! {
 
     // patch-graph, and patch-graph without each of its ideas.
     M40_PATCH_GRAPH = M40_GRAPH.weights(Weights::Committed);
-    M40_LARGE = M40_GRAPH.variant("large", &[
-        Nodes(&[256, 256, 96, 32]),
-        Widths(&[96, 128, 256, 384]),
-        PooledWidth(1024),
-        Occluded(0.2),
-        LearningRate(3e-3),
-        Samples(384_000),
-    ]).after(MODELNET40_BASE);
-    M40_UPRIGHT = M40_GRAPH.variant("upright", &[Batch(64), Upright(true), AnyUnit(true), Rotate(Turn::Z), Samples(384_000)]);
+    M40_LARGE = LARGE.variant("large", &[Occluded(0.3), Samples(512_000)]).after(MODELNET40_BASE);
+    M40_UPRIGHT = LARGE
+        .variant("upright", &[Upright(true), AnyUnit(true), Rotate(Turn::Z), Occluded(0.2), Samples(224_000)])
+        .after(M40_LARGE);
     M10_PATCH_GRAPH = M10_GRAPH.curves(Curves::All);
     M10_WORN = M10_GRAPH
         .variant("worn", &[Sparse(0.35), Occluded(0.4), Noisy(0.35), Strays(0.3)])

@@ -58,6 +58,11 @@ fn tuned(profile: Profile, dataset: Dataset, mut settings: Settings) -> Settings
     if dataset == Dataset::ModelNet10 && profile == Profile::Cpu {
         settings.training.samples = 256_000;
     }
+    // Real regions are few, and many are fragments.
+    if let (Dataset::NyuV2Regions, Some(wear)) = (dataset, &mut settings.sampling.wear) {
+        (wear.occluded, wear.sparse, wear.noisy, wear.strays) = (0.8, 0.3, 0.3, 0.15);
+        settings.sampling.balance = 0.0;
+    }
     if dataset == Dataset::ModelNet40 {
         settings.sampling.balance = 0.0;
         if profile != Profile::Quick {

@@ -108,7 +108,7 @@ fn deep(profile: Profile, subject: Subject) -> Settings {
         (_, Sensor::Lidar) => 4_800,
     };
     let mut training = muon(profile.pick(2_000, samples, 0));
-    (training.batch, training.learning_rate) = (32, 3e-3);
+    training.batch = 32;
     for_a_cpu(subject, WHOLE, net, training)
 }
 

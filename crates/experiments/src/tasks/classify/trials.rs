@@ -1,7 +1,7 @@
 //! A run's trials, from their data to their result.
 
 use anyhow::{Context as _, Result};
-use gestalt3d_models::Model;
+use gestalt3d_models::{Design, Model};
 use gestalt3d_networks::Network;
 
 use super::{
@@ -42,7 +42,7 @@ pub fn run(runner: &Runner, plan: &Plan, start: Option<&Model>) -> Result<(Model
 
     let (model, objects) = first.context("the dataset has no fold to hold out")?;
     let (model, mut record) = conclude(context, plan, model, &objects, &outcomes)?;
-    if let Some(start) = start {
+    if let (Some(start), Design::Voxel(_)) = (start, &settings.design) {
         record.filters = Some(filters::shares(
             start,
             &model,
