@@ -6,7 +6,7 @@
 use gestalt3d_geometry::{Cloud, Point, leveling, quantile, to_unit_sphere, transform};
 use nalgebra::Vector3;
 
-use super::{Classifier, size::is_large};
+use super::{Classifier, size::is_large, strays::Strays};
 use crate::{Array, Error, Result, nets::sensor_of, vote::greatest};
 
 /// The side of a cell, as a share of the radius that holds nine tenths of the sensor's picture.
@@ -19,6 +19,8 @@ const PICTURE: f32 = 2.0;
 const AROUND: usize = 3;
 /// A layer is thin where it covers less than this share of them.
 const THIN: f32 = 0.45;
+/// A sensor's shadow may part spill from the outline. Such an island holds up to this share of the points.
+const ISLAND: f32 = 0.1;
 /// Where less than this share of the points would be left, thin layers are the object itself.
 const KEPT: f32 = 0.7;
 
@@ -33,14 +35,16 @@ impl Classifier {
         if !self.design().takes_cues() {
             return Ok(None);
         }
-        let spill = spilled(sample.points(), sample.local_viewpoint())?;
+        let Some(spill) = spilled(sample.points(), sample.local_viewpoint())? else {
+            return Ok(None);
+        };
         let kept = (0..).zip(spill).filter(|(_, is_spill)| !is_spill);
-        let kept = Vec::from_iter(kept.map(|(index, _)| index));
+        let rest = sample.select(&Vec::from_iter(kept.map(|(index, _)| index)));
+        let kept = Strays::up_to(ISLAND, rest.points(), self.design())?.kept;
         if kept.len() == sample.len() || (kept.len() as f32) < KEPT * sample.len() as f32 {
             return Ok(None);
         }
-        // A strip's ends may remain, and are now strays.
-        let rest = self.sample_cloud(&sample.select(&kept), 1.0)?;
+        let rest = rest.select(&Vec::from_iter(kept.into_iter().map(|i| i as u32)));
         let values = match self.prepare(&rest) {
             Err(Error::Unclear(_)) => return Ok(None),
             object => self.encode_pass(&object?, 0)?,
@@ -51,12 +55,12 @@ impl Classifier {
     }
 }
 
-/// Whether each of the `points`, which are in random order, is spill. None is, unless they look like one view from `viewpoint`.
-fn spilled(points: &[Point], viewpoint: Point) -> Result<Vec<bool>> {
+/// Whether each of the `points`, which are in random order, is spill, if they look like one view from `viewpoint`.
+fn spilled(points: &[Point], viewpoint: Point) -> Result<Option<Vec<bool>>> {
     let mut points = points.to_vec();
     let sphere = to_unit_sphere(&mut points).ok();
     let Some(sensor) = sphere.and_then(|sphere| sensor_of(&points, sphere, viewpoint)) else {
-        return Ok(vec![false; points.len()]);
+        return Ok(None);
     };
     let mut seen = transform(&points, leveling(sensor.map(f64::from))?);
     let range = Vector3::from(sensor).norm();
@@ -88,11 +92,8 @@ fn spilled(points: &[Point], viewpoint: Point) -> Result<Vec<bool>> {
         }
     });
     let spills = Vec::from_iter(spills);
-    Ok(Vec::from_iter(
-        places
-            .iter()
-            .map(|&(cell, depth)| spills[cell] & depth != 0),
-    ))
+    let is_spill = |&(cell, depth): &(usize, Depths)| spills[cell] & depth != 0;
+    Ok(Some(places.iter().map(is_spill).collect()))
 }
 
 /// Those of a cell's `own` depths that lie in a thin layer, where other layers cover over half as many of the cells `around` it.
@@ -141,7 +142,9 @@ mod tests {
             let z = depth(pixel % SIDE);
             [x * z, y * z, z]
         }));
-        let spill = pixels.iter().zip(spilled(&points, viewpoint).unwrap());
+        let spill = pixels
+            .iter()
+            .zip(spilled(&points, viewpoint).unwrap().into_iter().flatten());
         let columns = spill.filter_map(|(pixel, is_spill)| is_spill.then_some(pixel % SIDE));
         Vec::from_iter(BTreeSet::from_iter(columns))
     }

@@ -18,6 +18,8 @@ const GAP_IN_BULKS: f32 = 0.1;
 const REACH: f32 = 1.25;
 /// The points that the spacing is measured on.
 const SPACING_POINTS: usize = 512;
+/// The greatest share of the points that one speck holds.
+const SPECK: f32 = 0.01;
 /// Where specks hold over this share of the points, they are the object itself.
 const MOST: f32 = 0.15;
 
@@ -32,12 +34,21 @@ pub(super) struct Strays {
 impl Strays {
     /// Looks among distinct `points` in random order.
     pub fn find(points: &[Point], design: &Design) -> Result<Self> {
+        Self::up_to(SPECK, points, design)
+    }
+
+    /// The same where a speck may hold this `share` of the points.
+    pub fn up_to(share: f32, points: &[Point], design: &Design) -> Result<Self> {
         let middle = middle(points);
         let from_middle = |&point: &Point| (Vector3::from(point) - middle).norm();
         let distances = Vec::from_iter(points.iter().map(from_middle));
         let bulk = quantile(distances.clone(), 0.9).unwrap_or(0.0);
         let mut kept = Vec::from_iter((0..points.len()).filter(|&i| distances[i] <= FAR * bulk));
-        let specks = specks(&Vec::from_iter(kept.iter().map(|&i| points[i])), bulk)?;
+        let specks = specks(
+            &Vec::from_iter(kept.iter().map(|&i| points[i])),
+            bulk,
+            share,
+        )?;
         if specks.iter().filter(|&&speck| speck).count() as f32 <= MOST * kept.len() as f32 {
             let body = kept.iter().zip(&specks).filter(|&(_, &speck)| !speck);
             let reach = match design.traits().uses_bounds {
@@ -57,10 +68,10 @@ fn middle(points: &[Point]) -> Vector3<f32> {
     Vector3::from([0, 1, 2].map(|axis| median(axis).unwrap_or(0.0)))
 }
 
-/// Whether each point is in a detached speck: up to one in a hundred of the points or, in a small
+/// Whether each point is in a detached speck: up to a `share` of the points or, in a small
 /// cloud, up to four points and one in twelve. A lidar's larger specks are often real parts.
-fn specks(points: &[Point], bulk: f32) -> Result<Vec<bool>> {
-    let largest = (points.len() / 100).max((points.len() / 12).min(4));
+fn specks(points: &[Point], bulk: f32, share: f32) -> Result<Vec<bool>> {
+    let largest = ((share * points.len() as f32) as usize).max((points.len() / 12).min(4));
     let some = &points[..points.len().min(SPACING_POINTS)];
     let (1.., Ok(spacing)) = (largest, point_spacing(some, 0)) else {
         return Ok(vec![false; points.len()]);

@@ -52,6 +52,24 @@ fn the_same_points_are_a_ball_from_one_side_and_a_bowl_from_the_other() {
 }
 
 #[test]
+fn a_mask_that_is_off_to_one_side_still_gives_a_ball() {
+    let folder = tempfile::tempdir().unwrap();
+    let mask = scattered(3000).filter(|[x, y, _]| x * x + y * y < 1.0);
+    let seen = mask.map(|[x, y, _]| {
+        let x = x + 0.2;
+        let (squared, wall) = (1.0 - x * x - y * y, 14.5);
+        let z = if squared > 0.0 {
+            12.0 - squared.sqrt()
+        } else {
+            wall
+        };
+        [x * z / 12.0, y * z / 12.0, z]
+    });
+    let file = save_points(folder.path().join("view.ply"), seen.collect());
+    assert_eq!(json(gestalt3d("classify").arg(file))["label"], "ball");
+}
+
+#[test]
 fn every_bundled_classifier_rejects_noise_and_a_rough_patch_of_ground() {
     let patch = scattered(900)
         .map(|[x, y, z]| [2.0 * x, 1.6 * y, 0.03 * z])
