@@ -10,7 +10,7 @@ pub const BEYOND: Table = Table {
     about: "Our own model, in single passes. At any pose every object is turned at random, and the paper's figure \
         is that of the rotation-invariant network. Upright, it is ORION's. `unchanged` is the share of objects that \
         keep their label when they are turned, moved and rescaled. `patch-graph.worn` was trained on damaged objects, and \
-        `patch-graph.large` has more patches and wider layers.",
+        `patch-graph.large` has more patches and wider layers. The upright network for ModelNet40 is as large.",
     parts: &[
         Part {
             heading: "Any pose",
