@@ -5,7 +5,7 @@ use nalgebra::{Matrix3, Vector3};
 use rand::seq::index;
 use rustc_hash::FxHashSet;
 
-use super::{Classifier, strays::Strays};
+use super::{Classifier, strays::Body};
 use crate::{Error, Prepared, Result, random_stream};
 
 /// Strays and crowded parts are sought among this many points, or the design's if that is more.
@@ -67,26 +67,27 @@ impl Classifier {
             Shape::Mesh(mesh) => {
                 // A mesh that was made from a scan has specks too.
                 let sample = sample_surface(mesh, self.wanted(), self.seed)?;
-                let kept = Strays::find(sample.points(), self.design())?
-                    .kept
-                    .into_iter();
-                let sample = sample.select(&Vec::from_iter(kept.map(|i| i as u32)));
+                let sample = Body::of(&sample, self.design())?.cloud;
                 // No sensor saw a mesh, however flat it is, so its viewpoint is put within it.
                 let within = sample.to_global(sample.points()[0]);
                 Ok(sample.with_viewpoint(within))
             }
             Shape::Cloud(cloud) => {
-                let sample = self.sample_cloud(cloud, full_intensity(cloud))?;
-                Ok(self.without_spill(&sample)?.unwrap_or(sample))
+                let drawn = self.draw(cloud, full_intensity(cloud))?;
+                (self.without_spill(&drawn.cloud)?).map_or_else(|| self.thinned(&drawn), Ok)
             }
         }
     }
 
-    /// Intensities are divided by `full`.
+    /// The same for a cloud that no mask has cut. Intensities are divided by `full`.
     pub(super) fn sample_cloud(&self, cloud: &Cloud, full: f32) -> Result<Cloud> {
-        let (wanted, points) = (self.wanted(), cloud.points());
-        let place = |&i: &u32| points[i as usize];
-        let count = wanted.max(CANDIDATES).min(points.len());
+        self.thinned(&self.draw(cloud, full)?)
+    }
+
+    /// The candidates for a sample: distinct points in random order, without strays.
+    fn draw(&self, cloud: &Cloud, full: f32) -> Result<Body> {
+        let points = cloud.points();
+        let count = self.wanted().max(CANDIDATES).min(points.len());
         let drawn = index::sample(
             &mut random_stream(self.seed, "subset", 0),
             points.len(),
@@ -94,27 +95,26 @@ impl Classifier {
         );
         let mut kept = Vec::from_iter(drawn.iter().map(|i| i as u32));
         let mut seen = FxHashSet::with_capacity_and_hasher(count, Default::default());
-        kept.retain(|i| seen.insert(place(i).map(f32::to_bits)));
+        kept.retain(|&i| seen.insert(points[i as usize].map(f32::to_bits)));
 
-        let strays = Strays::find(&Vec::from_iter(kept.iter().map(place)), self.design())?;
-        let (mut kept, bulk) = (
-            Vec::from_iter(strays.kept.iter().map(|&i| kept[i])),
-            strays.bulk,
-        );
+        let mut drawn = cloud.select(&kept);
+        if let Some(values) = drawn.intensity() {
+            let values = values.iter().map(|x| x / full).collect();
+            drawn = drawn.with_intensity(values)?;
+        }
+        Body::of(&drawn, self.design())
+    }
+
+    /// As many of a `body`'s points as the network uses, with its crowded parts thinned.
+    pub(super) fn thinned(&self, body: &Body) -> Result<Cloud> {
+        let mut kept = Vec::from_iter(0..body.cloud.len() as u32);
         if kept.len() > self.design().points() && !self.design().is_metric() {
-            let cells = downsample(&Vec::from_iter(kept.iter().map(place)), bulk / 5.0)?;
+            let cells = downsample(body.cloud.points(), body.bulk / 5.0)?;
             let mut thin = thinning(&cells.owners, cells.points.len());
             kept.retain(|_| thin.next() == Some(true));
         }
-        kept.truncate(wanted);
-        let sample = cloud.select(&kept);
-        match sample
-            .intensity()
-            .map(|values| values.iter().map(|x| x / full).collect())
-        {
-            Some(intensity) => Ok(sample.with_intensity(intensity)?),
-            None => Ok(sample),
-        }
+        kept.truncate(self.wanted());
+        Ok(body.cloud.select(&kept))
     }
 
     /// Stands a sample upright, and refuses one that cannot be judged.

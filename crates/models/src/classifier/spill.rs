@@ -6,7 +6,7 @@
 use gestalt3d_geometry::{Cloud, Point, leveling, quantile, to_unit_sphere, transform};
 use nalgebra::Vector3;
 
-use super::{Classifier, size::is_large, strays::Strays};
+use super::{Classifier, size::is_large, strays::Body};
 use crate::{Array, Error, Result, nets::sensor_of, vote::greatest};
 
 /// The side of a cell, as a share of the radius that holds nine tenths of the sensor's picture.
@@ -28,7 +28,7 @@ const KEPT: f32 = 0.7;
 type Depths = u64;
 
 impl Classifier {
-    /// What is left of a `sample` that has spill, for a model that knows of viewpoints.
+    /// What the network is shown of a `sample` that has spill, for a model that knows of viewpoints.
     ///
     /// Furniture's legs are thin layers too. So nothing is dropped if a glance at the rest shows something large.
     pub(super) fn without_spill(&self, sample: &Cloud) -> Result<Option<Cloud>> {
@@ -40,11 +40,11 @@ impl Classifier {
         };
         let kept = (0..).zip(spill).filter(|(_, is_spill)| !is_spill);
         let rest = sample.select(&Vec::from_iter(kept.map(|(index, _)| index)));
-        let kept = Strays::up_to(ISLAND, rest.points(), self.design())?.kept;
-        if kept.len() == sample.len() || (kept.len() as f32) < KEPT * sample.len() as f32 {
+        let rest = Body::without_specks(ISLAND, &rest, self.design())?;
+        if !(KEPT..1.0).contains(&(rest.cloud.len() as f32 / sample.len() as f32)) {
             return Ok(None);
         }
-        let rest = rest.select(&Vec::from_iter(kept.into_iter().map(|i| i as u32)));
+        let rest = self.thinned(&rest)?;
         let values = match self.prepare(&rest) {
             Err(Error::Unclear(_)) => return Ok(None),
             object => self.encode_pass(&object?, 0)?,

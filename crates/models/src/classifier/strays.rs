@@ -2,7 +2,7 @@
 //!
 //! One of them is enough to shrink the object in a voxel grid, which is fitted to its bounds.
 
-use gestalt3d_geometry::{Point, downsample, euclidean_clusters, point_spacing, quantile};
+use gestalt3d_geometry::{Cloud, Point, downsample, euclidean_clusters, point_spacing, quantile};
 use nalgebra::Vector3;
 
 use crate::{Design, Result};
@@ -23,22 +23,23 @@ const SPECK: f32 = 0.01;
 /// Where specks hold over this share of the points, they are the object itself.
 const MOST: f32 = 0.15;
 
-/// Which points of a sample are strays.
-pub(super) struct Strays {
-    /// The distance from the middle within which nine tenths of the points lie.
+/// A sample without its strays.
+pub(super) struct Body {
+    /// The other points, in order.
+    pub cloud: Cloud,
+    /// The distance from the middle within which nine tenths of the sample lay.
     pub bulk: f32,
-    /// The indices of the other points, in order.
-    pub kept: Vec<usize>,
 }
 
-impl Strays {
-    /// Looks among distinct `points` in random order.
-    pub fn find(points: &[Point], design: &Design) -> Result<Self> {
-        Self::up_to(SPECK, points, design)
+impl Body {
+    /// Looks among a `sample` of distinct points in random order.
+    pub fn of(sample: &Cloud, design: &Design) -> Result<Self> {
+        Self::without_specks(SPECK, sample, design)
     }
 
     /// The same where a speck may hold this `share` of the points.
-    pub fn up_to(share: f32, points: &[Point], design: &Design) -> Result<Self> {
+    pub fn without_specks(share: f32, sample: &Cloud, design: &Design) -> Result<Self> {
+        let points = sample.points();
         let middle = middle(points);
         let from_middle = |&point: &Point| (Vector3::from(point) - middle).norm();
         let distances = Vec::from_iter(points.iter().map(from_middle));
@@ -58,7 +59,8 @@ impl Strays {
             let mut specks = specks.into_iter();
             kept.retain(|&i| specks.next() == Some(false) || distances[i] < reach);
         }
-        Ok(Self { bulk, kept })
+        let cloud = sample.select(&Vec::from_iter(kept.into_iter().map(|i| i as u32)));
+        Ok(Self { cloud, bulk })
     }
 }
 
