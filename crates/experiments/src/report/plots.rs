@@ -15,8 +15,8 @@ type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 const WIDTH: u32 = 420;
 const INK: RGBColor = RGBColor(34, 34, 34);
 const GRID: RGBColor = RGBColor(228, 228, 228);
-/// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 7] = [
+/// Okabe and Ito's colours, which colour-blind readers can tell apart, with grey for their faint yellow.
+const COLOURS: [RGBColor; 8] = [
     RGBColor(0, 114, 178),
     RGBColor(230, 159, 0),
     RGBColor(0, 158, 115),
@@ -24,6 +24,7 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 0, 0),
     RGBColor(204, 121, 167),
     RGBColor(86, 180, 233),
+    RGBColor(153, 153, 153),
 ];
 /// No level or score is this large, and the axes' arithmetic overflows on much more.
 const MAX_VALUE: f64 = 1e12;
