@@ -125,6 +125,7 @@ fn only_a_named_run_at_its_full_budget_is_recorded_under_its_name() {
     let sandbox = Sandbox::new();
     let mut larger = Record::read(&checkout().join("docs/results/modelnet10/orion.json")).unwrap();
     larger.profile = Profile::Paper;
+    larger.trials.truncate(1);
     larger.trials.extend_from_within(..);
     larger
         .write(&sandbox.path("docs/results/modelnet10/orion.json"))
