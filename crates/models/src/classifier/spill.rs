@@ -132,7 +132,8 @@ mod tests {
     use super::*;
     use crate::random_stream;
 
-    /// The spill among the points of a square picture, whose columns have these depths.
+    /// The spill among the points of a square picture, whose columns have these depths. Where a step meets the
+    /// picture's top or bottom, both layers are thin in their corners, so those rows are left out.
     fn spilled_columns(viewpoint: Point, depth: impl Fn(usize) -> f32) -> Vec<usize> {
         const SIDE: usize = 80;
         let mut pixels = Vec::from_iter(0..SIDE * SIDE);
@@ -145,6 +146,7 @@ mod tests {
         let spill = pixels
             .iter()
             .zip(spilled(&points, viewpoint).unwrap().into_iter().flatten());
+        let spill = spill.filter(|(pixel, _)| (12..SIDE - 12).contains(&(*pixel / SIDE)));
         let columns = spill.filter_map(|(pixel, is_spill)| is_spill.then_some(pixel % SIDE));
         Vec::from_iter(BTreeSet::from_iter(columns))
     }
