@@ -17,7 +17,8 @@ const SPARSE_CELL: f32 = 2.6;
 const PICTURE: f32 = 2.0;
 /// A cell's surroundings reach this many cells each way.
 const AROUND: usize = 3;
-/// A layer is thin where it covers less than this share of them.
+/// A layer is thin where it covers less than this share of them. Empty cells count, which trims a layer's corners at a
+/// step. Counting only the occupied ones lets much more spill through, as the example `moved_masks` shows.
 const THIN: f32 = 0.45;
 /// A sensor's shadow may part spill from the outline. Such an island holds up to this share of the points.
 const ISLAND: f32 = 0.1;
@@ -125,52 +126,64 @@ fn layer_of(layer: Depths, all: Depths) -> Depths {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
-
     use rand::seq::SliceRandom;
 
     use super::*;
     use crate::random_stream;
 
-    /// The spill among the points of a square picture, whose columns have these depths. Where a step meets the
-    /// picture's top or bottom, both layers are thin in their corners, so those rows are left out.
-    fn spilled_columns(viewpoint: Point, depth: impl Fn(usize) -> f32) -> Vec<usize> {
-        const SIDE: usize = 80;
-        let mut pixels = Vec::from_iter(0..SIDE * SIDE);
+    const SIDE: usize = 80;
+
+    /// The column and the row of each spilled pixel of a square picture, whose columns have these depths.
+    fn spilled_pixels(viewpoint: Point, depth: impl Fn(usize) -> f32) -> Vec<[usize; 2]> {
+        let mut pixels = Vec::from_iter((0..SIDE * SIDE).map(|i| [i % SIDE, i / SIDE]));
         pixels.shuffle(&mut random_stream(0, "pixels", 0));
         let points = Vec::from_iter(pixels.iter().map(|pixel| {
-            let [x, y] = [pixel % SIDE, pixel / SIDE].map(|i| (i as f32 - 40.0) / 800.0);
-            let z = depth(pixel % SIDE);
+            let [x, y] = pixel.map(|i| (i as f32 - 40.0) / 800.0);
+            let z = depth(pixel[0]);
             [x * z, y * z, z]
         }));
-        let spill = pixels
-            .iter()
-            .zip(spilled(&points, viewpoint).unwrap().into_iter().flatten());
-        let spill = spill.filter(|(pixel, _)| (12..SIDE - 12).contains(&(*pixel / SIDE)));
-        let columns = spill.filter_map(|(pixel, is_spill)| is_spill.then_some(pixel % SIDE));
-        Vec::from_iter(BTreeSet::from_iter(columns))
+        let spill = spilled(&points, viewpoint).unwrap().into_iter().flatten();
+        let pairs = pixels.into_iter().zip(spill);
+        Vec::from_iter(pairs.filter_map(|(pixel, is_spill)| is_spill.then_some(pixel)))
+    }
+
+    /// The object itself may lose only a little, where a `step` at this column meets its outline.
+    fn assert_are_corners(lost: &[[usize; 2]], step: usize) {
+        assert!(lost.len() < SIDE * SIDE / 40, "{}", lost.len());
+        for &[column, row] in lost {
+            let from_outline = row.min(SIDE - 1 - row);
+            assert!(
+                from_outline.max(column.abs_diff(step)) < 12,
+                "{column} {row}"
+            );
+        }
     }
 
     #[test]
     fn a_strip_beyond_a_step_is_spill_on_either_side() {
         for beside in [1.05, 0.95] {
-            let found = spilled_columns([0.0; 3], |column| if column < 75 { 1.0 } else { beside });
-            assert_eq!(found, [75, 76, 77, 78, 79], "{beside}");
+            let found = spilled_pixels([0.0; 3], |column| if column < 75 { 1.0 } else { beside });
+            let (own, strip): (Vec<_>, _) = found.into_iter().partition(|pixel| pixel[0] < 75);
+            assert_eq!(strip.len(), 5 * SIDE, "{beside}");
+            assert_are_corners(&own, 75);
         }
     }
 
     #[test]
-    fn a_steep_side_and_a_broad_far_wall_are_kept() {
-        let side = spilled_columns([0.0; 3], |column| {
-            1.0 + 0.005 * column.saturating_sub(70) as f32
-        });
-        let wall = spilled_columns([0.0; 3], |column| if column < 50 { 1.0 } else { 1.05 });
-        assert_eq!((side, wall), (vec![], vec![]));
+    fn a_steep_side_is_kept_whole() {
+        let side = |column: usize| 1.0 + 0.005 * column.saturating_sub(70) as f32;
+        assert_eq!(spilled_pixels([0.0; 3], side), [[0; 2]; 0]);
+    }
+
+    #[test]
+    fn a_broad_far_wall_loses_only_its_corners() {
+        let wall = |column| if column < 50 { 1.0 } else { 1.05 };
+        assert_are_corners(&spilled_pixels([0.0; 3], wall), 50);
     }
 
     #[test]
     fn nothing_is_spill_from_a_place_that_is_no_sensor_s() {
         let strip = |column| if column < 75 { 1.0 } else { 1.05 };
-        assert_eq!(spilled_columns([0.0, 0.0, 0.98], strip), [0; 0]);
+        assert_eq!(spilled_pixels([0.0, 0.0, 0.98], strip), [[0; 2]; 0]);
     }
 }
