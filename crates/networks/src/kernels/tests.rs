@@ -182,6 +182,7 @@ fn the_voxel_kernels_match_autograd_in_each_order_of_layers() {
         (&[32, 16], [17, 11], 4, false, false, 4),
         (&[16, 64, 256], [17, 13], 3, true, true, 5),
         (&[24, 32, 24], [15, 13], 3, true, true, 1),
+        (&[24, 32, 16], [15, 13], 3, true, true, 3),
         (&[48], [9, 8], 1, true, true, 2),
     ] {
         let (mut net, batch) = windows(filters, sides);
