@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use gestalt3d_models::{Arrays, Format};
+use gestalt3d_models::{Arrays, Design, Format, VoxelNet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -66,6 +66,14 @@ impl Checkpoint {
         // A method that has gained the settings of damage had none before.
         if self.made_with.settings.sampling.wear.is_some() {
             stored.settings.sampling.wear.get_or_insert_default();
+        }
+        // And one that has gained a span had the usual one.
+        if let (Design::Voxel(now), Design::Voxel(then)) =
+            (&self.made_with.settings.design, &mut stored.settings.design)
+            && now.span.is_some()
+            && then.span.is_none()
+        {
+            then.span = Some(VoxelNet::SPAN);
         }
         let keys = |made: &MadeWith| {
             anyhow::Ok(json!({"settings": made.settings.keys()?, "data": made.data}))

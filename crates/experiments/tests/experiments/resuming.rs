@@ -9,12 +9,13 @@ use crate::{Sandbox, TINY, TINY_FOLDER, checkout};
 const CHECKPOINT: &str = "runs/generated/learned.quick/checkpoint.safetensors";
 const MODEL: &str = "runs/generated/learned.quick/model.safetensors";
 
+const FORMAT: Format = Format {
+    kind: "checkpoint",
+    version: 2,
+};
+
 fn header(sandbox: &Sandbox) -> Option<Value> {
-    let format = Format {
-        kind: "checkpoint",
-        version: 2,
-    };
-    Some(format.read(&sandbox.path(CHECKPOINT)).ok()?.0)
+    Some(FORMAT.read(&sandbox.path(CHECKPOINT)).ok()?.0)
 }
 
 fn steps_saved(sandbox: &Sandbox) -> u64 {
@@ -94,6 +95,23 @@ fn a_checkpoint_of_format_1_still_resumes() {
     );
     assert!(String::from_utf8_lossy(&output.stderr).contains("resuming after step"));
     assert_eq!(steps_saved(&sandbox), 300);
+}
+
+#[test]
+fn a_checkpoint_without_a_span_carries_on_with_the_usual_one() {
+    let sandbox = Sandbox::new();
+    let run = "run generated/orion-deep --profile quick --set filters=2,2,2,2 --set points=256 \
+        --set rotations=1 --set samples=32 --set gamma=0";
+    sandbox.run(&format!("{run} --set span=28"));
+    let path = sandbox.path("runs/generated/orion-deep.quick/checkpoint.safetensors");
+    let (mut header, state): (Value, _) = FORMAT.read(&path).unwrap();
+    let design = header["made_with"]["settings"]["design"].as_object_mut();
+    let net = design.unwrap().values_mut().find_map(Value::as_object_mut);
+    assert!(net.unwrap().remove("span").is_some());
+    FORMAT.write(&path, &header, &state).unwrap();
+
+    sandbox.fails(run, 1, &["add --set 'span=28.0'"]);
+    sandbox.run(&format!("{run} --set span=28"));
 }
 
 #[test]

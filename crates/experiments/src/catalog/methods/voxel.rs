@@ -61,6 +61,10 @@ pub const ORION_DEEP: Method = Method {
 /// The weight of the orientation loss in the paper, and the one that a CPU's budget suits.
 const GAMMA: f64 = 0.5;
 const CPU_GAMMA: f64 = 0.25;
+/// The span of an object, and of a crop about one, for four convolutions, which see nothing of the grid's last three
+/// layers. The object touches 24 cells, as in the authors' code, and its faces lie in the middle of theirs.
+const DEEP_SPAN: f64 = 23.0;
+const DEEP_CROP_SPAN: f64 = 26.0;
 /// The side of a cell in metres, and the dropout, for a lidar's few points.
 const LIDAR_CELL: Option<f64> = Some(0.2);
 const LIDAR_DROPOUT: [f64; 3] = [0.0, 0.1, 0.3];
@@ -79,6 +83,8 @@ const WHOLE: Parts = Parts {
 
 fn shallow(profile: Profile, subject: Subject, parts: Parts) -> Settings {
     let mut net = VoxelNet::orion();
+    // A crop's surroundings take the place of the grid's margin.
+    net.span = is_cropped(subject).then_some(32.0);
     if profile == Profile::Paper {
         if subject.sensor == Sensor::Lidar {
             net.dropout = LIDAR_DROPOUT.into();
@@ -96,20 +102,32 @@ fn shallow(profile: Profile, subject: Subject, parts: Parts) -> Settings {
 
 fn deep(profile: Profile, subject: Subject) -> Settings {
     let mut net = VoxelNet::orion_deep();
+    net.span = match subject.sensor {
+        Sensor::Lidar => None,
+        _ if is_cropped(subject) => Some(DEEP_CROP_SPAN),
+        Sensor::Cad | Sensor::DepthCamera => Some(DEEP_SPAN),
+    };
     if profile == Profile::Paper {
         // In the authors' order of layers, a higher rate kills the dense layer's units.
         return as_published(subject, WHOLE, net, 5e-4);
     }
     net.dropout = vec![0.0, 0.0, 0.0, 0.2, 0.3];
     let samples = match (subject.dataset, subject.sensor) {
-        (Dataset::ModelNet10, _) => 48_000,
-        (_, Sensor::Cad) => 96_000,
-        (_, Sensor::DepthCamera) => 19_200,
-        (_, Sensor::Lidar) => 4_800,
+        (Dataset::ModelNet10, _) => 160_000,
+        (_, Sensor::Cad) => 256_000,
+        (_, Sensor::DepthCamera) => 57_600,
+        (_, Sensor::Lidar) => 14_400,
     };
     let mut training = muon(profile.pick(2_000, samples, 0));
     training.batch = 32;
     for_a_cpu(subject, WHOLE, net, training)
+}
+
+fn is_cropped(subject: Subject) -> bool {
+    match subject.objects.surroundings {
+        Surroundings::Always | Surroundings::OnRequest(_) => true,
+        Surroundings::None => false,
+    }
 }
 
 /// The authors' order of layers, dropout, shifts and γ.
@@ -157,11 +175,6 @@ fn classifier(
         Sensor::Lidar => LIDAR_CELL,
         Sensor::Cad | Sensor::DepthCamera => None,
     };
-    // A crop's surroundings take the place of the grid's margin.
-    net.span = match subject.objects.surroundings {
-        Surroundings::Always | Surroundings::OnRequest(_) => Some(32.0),
-        Surroundings::None => None,
-    };
     Settings {
         design: Design::Voxel(net),
         training,
@@ -187,5 +200,55 @@ fn detector(profile: Profile, parts: Parts) -> Settings {
             refine: Some(gamma.is_some()),
             ..Scoring::ONCE
         },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gestalt3d_models::{Architecture, Model, Provenance, View};
+    use gestalt3d_networks::{Device, Network, Trainer};
+
+    use super::*;
+    use crate::catalog::named::{M10_ORION, M10_ORION_DEEP};
+
+    /// A cube's surface, with a hole in the face that lies at this `place` along this `axis`.
+    fn cube(axis: usize, place: i32) -> Vec<[f32; 3]> {
+        let cells = (0..41 * 41 * 41).map(|i| [i % 41, i / 41 % 41, i / 41 / 41].map(|x| x - 20));
+        let is_kept = |cell: &[i32; 3]| {
+            let faces = cell.iter().filter(|x| x.abs() == 20).count();
+            let is_far_out = |i: usize| i != axis && cell[i].abs() > 10;
+            faces > 0 && (cell[axis] != place || (0..3).any(is_far_out))
+        };
+        Vec::from_iter(cells.filter(is_kept).map(|cell| cell.map(|x| x as f32)))
+    }
+
+    #[test]
+    fn a_network_sees_every_face_of_an_object() {
+        for run in [M10_ORION, M10_ORION_DEEP] {
+            for profile in [Profile::Cpu, Profile::Paper] {
+                let Settings {
+                    design,
+                    mut training,
+                    ..
+                } = run.cell.settings(profile).unwrap();
+                training.gamma = None;
+                let classes = vec![String::new(); 2];
+                let architecture = Architecture::new(design.clone(), classes, vec![]).unwrap();
+                let trainer = Trainer::new(architecture.clone(), training, Device::CPU).unwrap();
+                let weights = trainer.weights().unwrap();
+                let model = Model::new(architecture, weights, Provenance::default()).unwrap();
+                let network = Network::new(&model, Device::CPU).unwrap();
+                let encode = |axis, place| {
+                    let object = design.prepare_points(cube(axis, place)).unwrap();
+                    let grid = design.input(&object, &View::default()).unwrap();
+                    network.encode(&grid).unwrap()
+                };
+                // No face lies at 99.
+                let whole = encode(0, 99);
+                for (axis, place) in [(0, -20), (0, 20), (1, -20), (1, 20), (2, -20), (2, 20)] {
+                    assert!(encode(axis, place) != whole, "{run} {axis} {place}");
+                }
+            }
+        }
     }
 }

@@ -10,7 +10,7 @@ use std::{
 use anyhow::Result;
 use borsh::{BorshDeserialize, BorshSerialize};
 use flate2::{Crc, CrcReader, CrcWriter};
-use gestalt3d_datasets::{Dataset, Object, Source, Split};
+use gestalt3d_datasets::{Dataset, Object, Objects, Source, Split, Surroundings};
 use gestalt3d_formats::write_atomically;
 use gestalt3d_geometry::Shape;
 use gestalt3d_models::{Cues, Design, Prepared};
@@ -46,7 +46,9 @@ pub fn prepared(
 ) -> Result<Vec<Object<Arc<Prepared>>>> {
     let (points, neighbors) = (design.points(), design.neighbors().unwrap_or(0));
     // A grid whose whole span is given has room in its margin for what stands around an object.
-    let in_crops = matches!(design, Design::Voxel(net) if net.span.is_some());
+    let is_alone = |facts: &Objects| matches!(facts.surroundings, Surroundings::None);
+    let in_crops = matches!(design, Design::Voxel(net) if net.span.is_some())
+        && !dataset.objects().is_some_and(is_alone);
     let name = format!("{}{}", dataset.name(), if in_crops { "-crops" } else { "" });
     let path = folder.join(format!(
         "{name}-{fingerprint:.16}-p{points}-n{neighbors}-v{VERSION}"

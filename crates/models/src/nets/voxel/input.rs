@@ -20,7 +20,7 @@ impl VoxelNet {
         };
         let fit = match (self.cell, self.span) {
             (Some(side), _) if side > 0.0 => Fit::Cell(side as f32 / object.radius),
-            (_, Some(cells)) => Fit::Span(cells as f32),
+            (_, Some(cells)) if cells != Self::SPAN => Fit::Span(cells as f32),
             _ => Fit::Whole,
         };
         let grid = voxelize_fitted(&object.points, &settings, fit)?;

@@ -66,6 +66,9 @@ fn is_one(value: &f64) -> bool {
 }
 
 impl VoxelNet {
+    /// The cells that an object's longest side fills, unless `span` or `cell` is set.
+    pub const SPAN: f64 = 28.0;
+
     /// ORION's two convolutions. VoxNet is this without batch normalisation.
     pub fn orion() -> Self {
         Self {
@@ -152,7 +155,7 @@ impl Family for VoxelNet {
         require_within("rotations", self.rotations, 1..=360)?;
         require_within("first_kernel", self.first_kernel, 1..=15)?;
         require_within("cell", self.cell.unwrap_or(0.0), 0.0..=1e6)?;
-        require_within("span", self.span.unwrap_or(28.0), 1.0..=256.0)?;
+        require_within("span", self.span.unwrap_or(Self::SPAN), 1.0..=256.0)?;
         require_within("hidden", self.hidden, 1..=8192)?;
         require_widths("filters", &self.filters)?;
         let layers = self.filters.len();
