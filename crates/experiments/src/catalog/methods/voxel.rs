@@ -92,12 +92,16 @@ fn shallow(profile: Profile, subject: Subject, parts: Parts) -> Settings {
         return as_published(subject, parts, net, 2e-3);
     }
     net.dropout = vec![0.0, 0.0, 0.3];
-    let samples = match subject.dataset {
+    let samples = profile.pick(32_000, cpu_samples(subject), 0);
+    for_a_cpu(subject, parts, net, muon(samples))
+}
+
+fn cpu_samples(subject: Subject) -> u64 {
+    match subject.dataset {
         Dataset::ModelNet10 => 160_000,
         _ if subject.is_scanned() => 96_000,
         _ => 256_000,
-    };
-    for_a_cpu(subject, parts, net, muon(profile.pick(32_000, samples, 0)))
+    }
 }
 
 fn deep(profile: Profile, subject: Subject) -> Settings {
@@ -112,14 +116,12 @@ fn deep(profile: Profile, subject: Subject) -> Settings {
         return as_published(subject, WHOLE, net, 5e-4);
     }
     net.dropout = vec![0.0, 0.0, 0.0, 0.2, 0.3];
-    let samples = match (subject.dataset, subject.sensor) {
-        (Dataset::ModelNet10, _) => 160_000,
-        (_, Sensor::Cad) => 256_000,
-        (_, Sensor::DepthCamera) => 57_600,
-        (_, Sensor::Lidar) => 14_400,
+    let (samples, rate) = match subject.sensor {
+        Sensor::Lidar => (14_400, 4e-3),
+        Sensor::Cad | Sensor::DepthCamera => (cpu_samples(subject), 3e-3),
     };
     let mut training = muon(profile.pick(2_000, samples, 0));
-    training.batch = 32;
+    (training.batch, training.learning_rate) = (32, rate);
     for_a_cpu(subject, WHOLE, net, training)
 }
 
