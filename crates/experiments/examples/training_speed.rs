@@ -11,8 +11,8 @@ use std::{env, io, path::Path, time::Instant};
 
 use anyhow::{Result, bail};
 use cpu_time::ProcessTime;
-use gestalt3d_models::{Array, Arrays, Batch, Format, Model, softmax};
-use gestalt3d_networks::{Device, Label, Network, tune_process};
+use gestalt3d_models::{Array, Arrays, Batch, Format, Model, Provenance, softmax};
+use gestalt3d_networks::{Device, Label, Network, Trainer, tune_process};
 use workload::Workload;
 
 fn main() -> Result<()> {
@@ -52,6 +52,30 @@ fn main() -> Result<()> {
         println!("{}", time.as_secs_f64());
     }
     Ok(())
+}
+
+impl Workload {
+    fn trainer(&self, device: Device) -> Result<Trainer> {
+        let training = self.settings.training.clone();
+        Ok(Trainer::new(self.architecture.clone(), training, device)?)
+    }
+
+    /// Takes a step on each batch, and waits for it.
+    fn round(&self, trainer: &mut Trainer) -> Result<()> {
+        for (batch, labels) in &self.batches {
+            trainer.step(batch, labels)?.value()?;
+        }
+        Ok(())
+    }
+
+    fn model(&self, trainer: &Trainer) -> Result<Model> {
+        let architecture = self.architecture.clone();
+        Ok(Model::new(
+            architecture,
+            trainer.weights()?,
+            Provenance::default(),
+        )?)
+    }
 }
 
 fn for_the_peer(model: &Model, batches: &[(Batch, Vec<Label>)]) -> Result<Arrays> {

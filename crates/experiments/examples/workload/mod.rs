@@ -13,8 +13,8 @@ use experiments::{
     },
 };
 use gestalt3d_datasets::Search;
-use gestalt3d_models::{Architecture, Batch, Model, Provenance};
-use gestalt3d_networks::{Device, Label, Trainer};
+use gestalt3d_models::{Architecture, Batch};
+use gestalt3d_networks::{Device, Label};
 
 pub struct Workload {
     pub settings: Settings,
@@ -46,27 +46,5 @@ impl Workload {
             architecture: objects.architecture(&settings.design)?,
             settings,
         })
-    }
-
-    pub fn trainer(&self, device: Device) -> Result<Trainer> {
-        let training = self.settings.training.clone();
-        Ok(Trainer::new(self.architecture.clone(), training, device)?)
-    }
-
-    /// Takes a step on each batch, and waits for it.
-    pub fn round(&self, trainer: &mut Trainer) -> Result<()> {
-        for (batch, labels) in &self.batches {
-            trainer.step(batch, labels)?.value()?;
-        }
-        Ok(())
-    }
-
-    pub fn model(&self, trainer: &Trainer) -> Result<Model> {
-        let architecture = self.architecture.clone();
-        Ok(Model::new(
-            architecture,
-            trainer.weights()?,
-            Provenance::default(),
-        )?)
     }
 }
