@@ -9,7 +9,7 @@ use tch::{Kind, Tensor};
 use crate::{
     Device,
     dropout::Masks,
-    kernels::{Cut, activation, link, maxima, memory::Bf16, pooled, relay, sparse},
+    kernels::{Cut, activation, link, maxima, memory::Bf16, pooled, relay, sparse, winograd},
     weights::{self, Tensors, dimensions},
     winners,
 };
@@ -73,7 +73,7 @@ impl<'a> Backend<'a> {
         ["scale", "shift", "mean", "variance"].map(|part| self.master(layer, part))
     }
 
-    /// Scoring has no gradient to spare, and leaves voxels to libtorch.
+    /// Scoring has no gradient to spare, and leaves the first and the pooled convolution to plainer ways.
     fn trains_with_kernels(&self) -> bool {
         self.device.tuned && self.training.is_some()
     }
@@ -82,6 +82,14 @@ impl<'a> Backend<'a> {
         let output = cut.output();
         self.cuts.push(cut);
         output
+    }
+
+    fn biased(&self, layer: &str, sums: Tensor, bias: bool) -> Tensor {
+        if bias {
+            sums + self.cast(layer, "bias")
+        } else {
+            sums
+        }
     }
 
     fn upload(&self, values: Tensor, shape: &[usize]) -> Tensor {
@@ -132,7 +140,7 @@ impl Ops for Backend<'_> {
         name: &str,
         x: &Tensor,
         filters: usize,
-        _: usize,
+        kernel: usize,
         stride: usize,
         bias: bool,
     ) -> Tensor {
@@ -144,6 +152,10 @@ impl Ops for Backend<'_> {
                 bias,
                 stride,
             ));
+        }
+        if self.device.tuned && winograd::fits(x, filters, kernel, stride) {
+            let sums = self.cross(winograd::cut(x, self.master(name, "weight")));
+            return self.biased(name, sums, bias);
         }
         let filters = self.cast(name, "weight").permute(CHANNELS_SECOND);
         let bias = bias.then(|| self.cast(name, "bias"));
@@ -169,11 +181,7 @@ impl Ops for Backend<'_> {
             x,
             self.master(name, "weight"),
         ));
-        if bias {
-            pooled + self.cast(name, "bias")
-        } else {
-            pooled
-        }
+        self.biased(name, pooled, bias)
     }
 
     fn activate(&mut self, name: &str, x: Tensor, how: Activation) -> Tensor {

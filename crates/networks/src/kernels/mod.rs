@@ -13,6 +13,7 @@ pub(crate) mod relay;
 pub(crate) mod sparse;
 #[cfg(test)]
 mod tests;
+pub(crate) mod winograd;
 
 use gestalt3d_models::Batch;
 use tch::Tensor;

@@ -1,6 +1,6 @@
 //! A 3³ convolution with the max-pool that follows it.
 //!
-//! The forward convolution is libtorch's own, on all but the cells that the pool would drop. Behind the pool
+//! The forward convolution is Winograd's, or libtorch's own in bf16, on all but the cells that the pool would drop. Behind the pool
 //! only one sum in eight has a gradient, and the backward pass visits those alone. It takes 32 input
 //! channels at a time, and one plane of each window, so that what it reads stays in the nearest cache.
 
@@ -15,6 +15,7 @@ use super::{
     Cut, Kernel,
     max_pool::max_pool,
     memory::{Number, Scratch, convert, filled, plain, slice, total},
+    winograd,
 };
 use crate::{
     backend::{CHANNELS_LAST, CHANNELS_SECOND},
@@ -53,9 +54,14 @@ pub(crate) fn fits(x: &Tensor, filters: usize, kernel: usize, stride: usize) -> 
 pub(crate) fn cut<N: Number>(x: &Tensor, weight: &Tensor) -> Cut {
     let even = |x: Tensor, axis: usize| x.narrow(axis as i64, 0, x.size()[axis] / 2 * 2);
     let used = (1..4).fold(x.detach(), even);
-    let [used, filters] = [&used, weight].map(|part| plain::<N>(part).permute(CHANNELS_SECOND));
-    let sums = used.conv3d::<Tensor>(&filters, None, [1; 3], [0; 3], [1; 3], 1);
-    let (pooled, winners) = max_pool::<N>(&plain::<N>(&sums.permute(CHANNELS_LAST)));
+    let sums = if winograd::fits(&used, shape(weight)[0], 3, 1) {
+        winograd::convolve(&used, weight)
+    } else {
+        let [used, filters] = [&used, weight].map(|part| plain::<N>(part).permute(CHANNELS_SECOND));
+        let sums = used.conv3d::<Tensor>(&filters, None, [1; 3], [0; 3], [1; 3], 1);
+        sums.permute(CHANNELS_LAST)
+    };
+    let (pooled, winners) = max_pool::<N>(&plain::<N>(&sums));
     let call = Call::<N> {
         x: plain::<N>(x),
         winners,

@@ -178,11 +178,12 @@ fn the_voxel_kernels_match_autograd_in_each_order_of_layers() {
     // Odd sides leave cells that no window or pool reaches, and 24 filters fit no kernel.
     for (filters, sides, first_kernel, batch_norm, pool_first, calls) in [
         (&[32, 32][..], [18, 13], 5, true, true, 4),
-        (&[32, 32], [16, 11], 5, true, false, 3),
+        (&[32, 32], [16, 11], 5, true, false, 4),
         (&[32, 16], [17, 11], 4, false, false, 4),
-        (&[16, 64, 256], [17, 13], 3, true, true, 5),
+        (&[16, 64, 256], [17, 13], 3, true, true, 6),
         (&[24, 32, 24], [15, 13], 3, true, true, 1),
         (&[24, 32, 16], [15, 13], 3, true, true, 3),
+        (&[16, 48, 16], [23, 15], 3, false, false, 6),
         (&[48], [9, 8], 1, true, true, 2),
     ] {
         let (mut net, batch) = windows(filters, sides);
@@ -194,7 +195,14 @@ fn the_voxel_kernels_match_autograd_in_each_order_of_layers() {
 /// At the real size libtorch's own f32 statistics drift, so f64 is the judge.
 #[test]
 fn the_voxel_kernels_keep_their_precision_over_whole_grids() {
-    let design = Design::Voxel(VoxelNet::orion().revised());
+    assert_precise(VoxelNet::orion(), 8, 4);
+    let mut deep = VoxelNet::orion_deep();
+    deep.filters = vec![16, 16, 32, 16];
+    assert_precise(deep, 7, 8);
+}
+
+fn assert_precise(net: VoxelNet, objects: usize, calls: usize) {
+    let design = Design::Voxel(net.revised());
     let mut random = random_stream(0, "sheets", 0);
     let sheet = |_| {
         let points = (0..2000).map(|_| random.random::<[f32; 2]>());
@@ -202,11 +210,11 @@ fn the_voxel_kernels_keep_their_precision_over_whole_grids() {
         let prepared = design.prepare_points(points.collect()).unwrap();
         design.input(&prepared, &View::default()).unwrap()
     };
-    let batch = (0..8).map(sheet).collect();
+    let batch = (0..objects).map(sheet).collect();
     let architecture = Architecture::new(design, vec![String::new(); 2], vec![]).unwrap();
     let run = |kind, calls| pass(&architecture, &batch, kind, calls, &encode);
     let exact = run(Kind::Double, None);
-    for ((name, ours), (_, exact)) in run(Kind::Float, Some(4)).iter().zip(&exact) {
+    for ((name, ours), (_, exact)) in run(Kind::Float, Some(calls)).iter().zip(&exact) {
         let error = ((ours - exact).norm() / exact.norm()).double_value(&[]);
         assert!(error < 3e-3, "{name}: {error}");
     }
