@@ -118,7 +118,7 @@ fn deep(profile: Profile, subject: Subject) -> Settings {
     net.dropout = vec![0.0, 0.0, 0.0, 0.2, 0.3];
     let (samples, rate) = match subject.sensor {
         Sensor::Lidar => (14_400, 4e-3),
-        Sensor::Cad | Sensor::DepthCamera => (cpu_samples(subject), 3e-3),
+        Sensor::Cad | Sensor::DepthCamera => (cpu_samples(subject) * 3 / 5, 3e-3),
     };
     let mut training = muon(profile.pick(2_000, samples, 0));
     (training.batch, training.learning_rate) = (32, rate);
