@@ -73,7 +73,7 @@ impl<'a> Backend<'a> {
         ["scale", "shift", "mean", "variance"].map(|part| self.master(layer, part))
     }
 
-    /// Scoring has no gradient to spare, and leaves the first and the pooled convolution to plainer ways.
+    /// The sparse and the pooled convolution save on the gradient, which scoring does not have.
     fn trains_with_kernels(&self) -> bool {
         self.device.tuned && self.training.is_some()
     }

@@ -25,7 +25,7 @@ pub const ORION_1: Table = Table {
         headings are ours, and model-labelled. Its settings were settled within fold 0's training data, so fold 0 \
         is also given alone. `nyuv2-regions` cuts objects from NYUv2's frames by their labels, where the paper \
         cut them by boxes, so the two sets of figures cannot be compared. In the `cpu` profile, `orion-deep` \
-        sees fewer of Sydney's samples than `orion`.",
+        sees fewer samples than `orion`.",
     parts: &[
         Part {
             heading: "Sydney, weighted F1",
@@ -118,8 +118,8 @@ pub const ORION_2: Table = Table {
     about: "ModelNet40, whose headings are not aligned. The automatic alignment is the authors' in the paper's \
         figures, and our own in ours. The paper quotes 83.0 for VoxNet, which is a mean over the classes, so it \
         stands beside our class mean. The other rows are overall accuracies, and VoxNet's published one is 85.9. \
-        In the `cpu` profile, `orion-deep` sees as many samples as `orion`, but has one seed where that has \
-        three.",
+        In the `cpu` profile, `orion-deep` sees three fifths of `orion`'s samples, so the verdict on depth holds for \
+        that budget only.",
     parts: &[
         Part {
             heading: "No alignment",
